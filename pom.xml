@@ -21,6 +21,7 @@
     <module>integration-tests/ledger</module>
     <module>integration-tests/simulator</module>
     <module>integration-tests/harness</module>
+    <module>integration-tests/flink-runtime</module>
   </modules>
 
   <properties>
@@ -122,6 +123,11 @@
       <dependency>
         <groupId>io.tideline</groupId>
         <artifactId>tideline-harness</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tideline</groupId>
+        <artifactId>tideline-flink-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
