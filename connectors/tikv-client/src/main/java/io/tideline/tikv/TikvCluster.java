@@ -1,0 +1,41 @@
+package io.tideline.tikv;
+
+import io.grpc.Channel;
+import io.tideline.tikv.pd.PdClient;
+import java.time.Duration;
+import java.util.List;
+
+/** A connection to a cluster: its PD and its stores. Thread-safe. */
+public final class TikvCluster implements AutoCloseable {
+  private final Channels channels = new Channels();
+  private final PdClient pd;
+  private final Duration patience;
+
+  /**
+   * Connects at the first call, not here.
+   *
+   * @param pdAddresses {@code host:port} of one or more PD members
+   * @param patience how long a blocking call retries before it fails
+   */
+  public TikvCluster(List<String> pdAddresses, Duration patience) {
+    this.pd = new PdClient(channels, pdAddresses, patience);
+    this.patience = patience;
+  }
+
+  public PdClient pd() {
+    return pd;
+  }
+
+  public Channel store(String address) {
+    return channels.to(address);
+  }
+
+  public Backoff backoff() {
+    return new Backoff(patience);
+  }
+
+  @Override
+  public void close() {
+    channels.close();
+  }
+}

@@ -1,0 +1,113 @@
+package io.tideline.tikv.feed;
+
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.Threads;
+import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.kv.LockResolver;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** Any number of subscriptions over a few streams per store. Public methods are thread-safe. */
+public final class ChangeFeed implements AutoCloseable {
+  public static final Duration DEFAULT_STALL_LIMIT = Duration.ofSeconds(5);
+  private static final int STREAMS_PER_STORE = 2;
+
+  private record StreamSlot(String address, int index) {}
+
+  final RegionLocator locator;
+
+  private final TikvCluster cluster;
+  private final Consumer<Throwable> onFailure;
+  private final ScheduledExecutorService eventThread = Threads.single("feed");
+  private final ExecutorService lookupThread = Threads.single("regions");
+  private final ExecutorService lockThread = Threads.single("locks");
+  private final Map<StreamSlot, StoreStream> streams = new HashMap<>();
+  private final AtomicInteger subscriptions = new AtomicInteger();
+  private final AtomicBoolean ended = new AtomicBoolean();
+
+  /**
+   * @param stallLimit how long a region may stand still before its locks are looked at
+   * @param onFailure told of the first failure, after which no listener is called
+   */
+  public ChangeFeed(TikvCluster cluster, Duration stallLimit, Consumer<Throwable> onFailure) {
+    this.cluster = cluster;
+    this.onFailure = onFailure;
+    locator =
+        new RegionLocator(cluster.pd(), work -> lookupThread.execute(guard(work)), this::execute);
+    StallWatch stalls =
+        new StallWatch(
+            new LockResolver(cluster), work -> lockThread.execute(guard(work)), stallLimit);
+    watch(stalls, stallLimit.toMillis() / 4);
+  }
+
+  /**
+   * Follows the commits above {@code startTs} in a bounded range. The caller must hold GC back:
+   * TiKV serves a collected position without an error.
+   */
+  public Subscription subscribe(KeyRange range, long startTs, FeedListener listener) {
+    Subscription subscription =
+        new Subscription(this, subscriptions.incrementAndGet(), startTs, listener);
+    execute(() -> subscription.open(range));
+    return subscription;
+  }
+
+  /** Stops all listeners. The streams end when the cluster connection is closed. */
+  @Override
+  public void close() {
+    ended.set(true);
+    Threads.stop(lookupThread);
+    Threads.stop(lockThread);
+    Threads.stop(eventThread);
+  }
+
+  void execute(Runnable work) {
+    eventThread.execute(guard(work));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The guard reports failures.
+  void schedule(Runnable work, long delayMillis) {
+    eventThread.schedule(guard(work), delayMillis, TimeUnit.MILLISECONDS);
+  }
+
+  StoreStream streamTo(String address, int subscription) {
+    StreamSlot slot = new StreamSlot(address, subscription % STREAMS_PER_STORE);
+    StoreStream stream = streams.get(slot);
+    if (stream == null || stream.broken()) {
+      stream =
+          new StoreStream(cluster.store(address), address, cluster.pd().clusterId(), this::execute);
+      streams.put(slot, stream);
+    }
+    return stream;
+  }
+
+  private void watch(StallWatch stalls, long periodMillis) {
+    schedule(
+        () -> {
+          streams.values().forEach(stream -> stalls.check(stream.registrations()));
+          watch(stalls, periodMillis);
+        },
+        periodMillis);
+  }
+
+  /** After a failure some rows may have been dropped, so no resolved ts may follow it. */
+  private Runnable guard(Runnable work) {
+    return () -> {
+      try {
+        if (!ended.get()) {
+          work.run();
+        }
+      } catch (Throwable failure) {
+        if (!ended.getAndSet(true)) {
+          onFailure.accept(failure);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,93 @@
+package io.tideline.tikv.feed;
+
+import com.google.protobuf.ByteString;
+import io.tideline.tikv.KeyRange;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a key range divided into parts with no gap or overlap, so that a part between two
+ * registrations still holds the whole range's resolved ts back.
+ */
+final class Parts {
+  private final NavigableMap<Long, Integer> countByResolvedTs = new TreeMap<>();
+  private final NavigableMap<ByteString, Part> vacant = new TreeMap<>(KeyRange.ORDER);
+
+  /** Creates the first part, which covers everything. */
+  Part whole(KeyRange range, long resolvedTs) {
+    return add(range, resolvedTs, 0);
+  }
+
+  long resolvedTs() {
+    return countByResolvedTs.firstKey();
+  }
+
+  /** Returns whether the part moved. TiKV's values can go backwards. */
+  boolean advance(Part part, long ts) {
+    if (ts <= part.resolvedTs) {
+      return false;
+    }
+    remove(part);
+    part.resolvedTs = ts;
+    countByResolvedTs.merge(ts, 1, Integer::sum);
+    return true;
+  }
+
+  /** Replaces a part by those below and from a key inside it. */
+  Halves split(Part part, ByteString key) {
+    remove(part);
+    return new Halves(
+        add(new KeyRange(part.range.start(), key), part.resolvedTs, part.failures),
+        add(part.range.from(key), part.resolvedTs, part.failures));
+  }
+
+  record Halves(Part lower, Part upper) {}
+
+  void vacate(Part part) {
+    vacant.put(part.range.start(), part);
+  }
+
+  /**
+   * Takes a vacant part joined with its vacant neighbours, so that merged regions end up with one
+   * registration. Returns null if a neighbour took it first.
+   */
+  @Nullable Part claim(Part part) {
+    if (!vacant.remove(part.range.start(), part)) {
+      return null;
+    }
+    Part joined = part;
+    for (Map.Entry<ByteString, Part> below = vacant.lowerEntry(joined.range.start());
+        below != null && below.getValue().range.end().equals(joined.range.start());
+        below = vacant.lowerEntry(joined.range.start())) {
+      vacant.remove(below.getKey());
+      joined = join(below.getValue(), joined);
+    }
+    for (Part above = vacant.remove(joined.range.end());
+        above != null;
+        above = vacant.remove(joined.range.end())) {
+      joined = join(joined, above);
+    }
+    return joined;
+  }
+
+  private Part join(Part lower, Part upper) {
+    remove(lower);
+    remove(upper);
+    return add(
+        new KeyRange(lower.range.start(), upper.range.end()),
+        Math.min(lower.resolvedTs, upper.resolvedTs),
+        Math.max(lower.failures, upper.failures));
+  }
+
+  private Part add(KeyRange range, long resolvedTs, int failures) {
+    countByResolvedTs.merge(resolvedTs, 1, Integer::sum);
+    return new Part(range, resolvedTs, failures);
+  }
+
+  private void remove(Part part) {
+    countByResolvedTs.computeIfPresent(
+        part.resolvedTs, (ts, count) -> count == 1 ? null : count - 1);
+  }
+}

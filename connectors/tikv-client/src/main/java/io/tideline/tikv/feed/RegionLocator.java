@@ -1,0 +1,63 @@
+package io.tideline.tikv.feed;
+
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.TikvException;
+import io.tideline.tikv.pd.PdClient;
+import io.tideline.tikv.pd.Region;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks PD where regions are, on a thread of its own, and answers on the event thread. */
+final class RegionLocator {
+  private static final Logger LOG = LoggerFactory.getLogger(RegionLocator.class);
+  private static final int PAGE = 1024;
+
+  record Leader(Region region, String address) {}
+
+  private final PdClient pd;
+  private final Executor lookupThread;
+  private final Executor eventThread;
+
+  RegionLocator(PdClient pd, Executor lookupThread, Executor eventThread) {
+    this.pd = pd;
+    this.lookupThread = lookupThread;
+    this.eventThread = eventThread;
+  }
+
+  void covering(KeyRange range, Consumer<List<Leader>> answer) {
+    lookUp(() -> pd.regions(range, PAGE), answer);
+  }
+
+  void at(Region region, Consumer<List<Leader>> answer) {
+    lookUp(() -> List.of(region), answer);
+  }
+
+  void forgetStoreOf(Region region) {
+    pd.forgetStore(region.leader().getStoreId());
+  }
+
+  private void lookUp(Supplier<List<Region>> regions, Consumer<List<Leader>> answer) {
+    lookupThread.execute(
+        () -> {
+          List<Leader> leaders = leadersOf(regions);
+          eventThread.execute(() -> answer.accept(leaders));
+        });
+  }
+
+  private List<Leader> leadersOf(Supplier<List<Region>> regions) {
+    try {
+      return regions.get().stream()
+          .map(region -> new Leader(region, pd.storeAddress(region.leader().getStoreId())))
+          .toList();
+    } catch (TikvException.Permanent e) {
+      throw e;
+    } catch (TikvException e) {
+      LOG.warn("Regions cannot be located; retrying. {}", e.getMessage());
+      return List.of();
+    }
+  }
+}

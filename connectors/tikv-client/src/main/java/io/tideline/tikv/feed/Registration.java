@@ -1,0 +1,104 @@
+package io.tideline.tikv.feed;
+
+import io.tideline.proto.Cdcpb;
+import io.tideline.tikv.TikvException;
+import io.tideline.tikv.Tso;
+import io.tideline.tikv.pd.Region;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to follow one part of a subscription at one region's leader. */
+final class Registration implements TxnMatcher.Outcome {
+  /** How TiKV names it on a stream. Never reused, so a late message cannot hit a successor. */
+  record Id(long requestId, long regionId) {}
+
+  final Id id;
+  final Subscription subscription;
+  final Part part;
+  final Region region;
+  final StoreStream stream;
+
+  long lastHeardNanos;
+  long lastMovedNanos;
+
+  private final TxnMatcher matcher = new TxnMatcher();
+  private List<CommittedWrite> writes = new ArrayList<>();
+  private @Nullable String doubt;
+
+  Registration(
+      long requestId, Subscription subscription, Part part, Region region, StoreStream stream) {
+    this.id = new Id(requestId, region.id());
+    this.subscription = subscription;
+    this.part = part;
+    this.region = region;
+    this.stream = stream;
+  }
+
+  boolean initialized() {
+    return matcher.initialized();
+  }
+
+  void onRows(List<Cdcpb.Row> rows) {
+    for (Cdcpb.Row row : rows) {
+      if (row.getType() == Cdcpb.LogType.INITIALIZED) {
+        matcher.accept(row, this);
+        lastHeardNanos = System.nanoTime();
+        lastMovedNanos = lastHeardNanos;
+      } else if (part.range.contains(row.getKey())) {
+        matcher.accept(row, this);
+      }
+    }
+    if (doubt != null) {
+      // A fresh scan from the resolved ts gives the truth.
+      subscription.restart(this, doubt);
+    } else if (!writes.isEmpty()) {
+      subscription.listener.onWrites(writes);
+      writes = new ArrayList<>();
+    }
+  }
+
+  void onResolved(long ts) {
+    if (initialized()) {
+      lastHeardNanos = System.nanoTime();
+      part.failures = 0;
+      if (subscription.advance(part, ts)) {
+        lastMovedNanos = lastHeardNanos;
+      }
+    }
+  }
+
+  @Override
+  public void committed(CommittedWrite write) {
+    if (isWanted(write.commitTs())) {
+      writes.add(write);
+    }
+  }
+
+  @Override
+  public void unmatched(long commitTs) {
+    if (isWanted(commitTs)) {
+      doubt = "a commit came without its values";
+    }
+  }
+
+  @Override
+  public void ambiguous() {
+    doubt = "a key was rewritten during the scan";
+  }
+
+  private boolean isWanted(long commitTs) {
+    // A secondary key can be committed long after its transaction.
+    if (commitTs <= subscription.startTs) {
+      return false;
+    }
+    if (commitTs <= part.resolvedTs) {
+      throw new TikvException.Permanent(
+          ("Region %d sent a commit at %s after declaring everything up to %s sent, so that row may"
+                  + " be missing downstream. Start a new feed with a start ts below the commit, and"
+                  + " report this with the TiKV version.")
+              .formatted(region.id(), Tso.describe(commitTs), Tso.describe(part.resolvedTs)));
+    }
+    return true;
+  }
+}

@@ -1,0 +1,139 @@
+package io.tideline.tikv.feed;
+
+import io.tideline.proto.Cdcpb;
+import io.tideline.tikv.Backoff;
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.pd.Region;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one key range covered with registrations while its regions split, merge and move. */
+public final class Subscription {
+  private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+
+  /** Region errors are routine; only a run of them is worth a line in the log. */
+  private static final int FAILURES_PER_WARNING = 20;
+
+  final long startTs;
+  final FeedListener listener;
+
+  private final ChangeFeed feed;
+  private final int number;
+  private final Parts parts = new Parts();
+  private final Set<Registration> registrations = new HashSet<>();
+  private final Map<Long, Long> attemptsByRegion = new HashMap<>();
+  private long resolvedTs;
+  private boolean closed;
+
+  Subscription(ChangeFeed feed, int number, long startTs, FeedListener listener) {
+    this.feed = feed;
+    this.number = number;
+    this.startTs = startTs;
+    this.listener = listener;
+    this.resolvedTs = startTs;
+  }
+
+  /** Callable on any thread. The listener may hear a little more before it takes effect. */
+  public void close() {
+    feed.execute(
+        () -> {
+          closed = true;
+          registrations.forEach(registration -> registration.stream.remove(registration));
+          registrations.clear();
+        });
+  }
+
+  void open(KeyRange range) {
+    locate(parts.whole(range, startTs));
+  }
+
+  boolean advance(Part part, long ts) {
+    boolean moved = parts.advance(part, ts);
+    if (parts.resolvedTs() > resolvedTs) {
+      resolvedTs = parts.resolvedTs();
+      listener.onResolved(resolvedTs);
+    }
+    return moved;
+  }
+
+  void onError(Registration failed, Cdcpb.Error error) {
+    String kind = RegionErrors.retryableKind(error, failed.region.id());
+    registrations.remove(failed);
+    if (failed.part.failures == 0 && error.getNotLeader().getLeader().getStoreId() != 0) {
+      // The old leader knows its successor before PD does.
+      failed.part.failures++;
+      feed.locator.at(
+          failed.region.ledBy(error.getNotLeader().getLeader()),
+          leaders -> register(failed.part, leaders));
+    } else {
+      retry(failed.part, "region " + failed.region.id() + " gave " + kind);
+    }
+  }
+
+  void onStreamBroken(Registration failed) {
+    registrations.remove(failed);
+    feed.locator.forgetStoreOf(failed.region);
+    retry(failed.part, "the store of region " + failed.region.id() + " cannot be reached");
+  }
+
+  /** Gives up a registration that TiKV still serves, and starts over from its resolved ts. */
+  void restart(Registration registration, String reason) {
+    LOG.warn("Subscribing to region {} again: {}.", registration.region.id(), reason);
+    registrations.remove(registration);
+    registration.stream.remove(registration);
+    retry(registration.part, reason);
+  }
+
+  private void retry(Part part, String reason) {
+    if (++part.failures % FAILURES_PER_WARNING == 0) {
+      LOG.warn("A key range has had no feed for {} tries; last, {}.", part.failures, reason);
+    }
+    parts.vacate(part);
+    feed.schedule(
+        () -> {
+          Part claimed = closed ? null : parts.claim(part);
+          if (claimed != null) {
+            locate(claimed);
+          }
+        },
+        Backoff.delayMillis(part.failures));
+  }
+
+  private void locate(Part part) {
+    feed.locator.covering(part.range, leaders -> register(part, leaders));
+  }
+
+  /** The leaders cover a prefix of the part, which may be empty. */
+  private void register(Part part, List<RegionLocator.Leader> leaders) {
+    if (closed) {
+      return;
+    }
+    Part rest = part;
+    for (RegionLocator.Leader leader : leaders) {
+      KeyRange covered = rest.range.intersect(leader.region().range());
+      if (covered.equals(rest.range)) {
+        registerAt(rest, leader);
+        return;
+      }
+      Parts.Halves halves = parts.split(rest, covered.end());
+      registerAt(halves.lower(), leader);
+      rest = halves.upper();
+    }
+    retry(rest, "PD lists no leader for it");
+  }
+
+  private void registerAt(Part part, RegionLocator.Leader leader) {
+    Region region = leader.region();
+    // Regions at the same attempt share a request id, which lets TiKV batch their resolved ts.
+    long requestId = ((long) number << 32) + attemptsByRegion.merge(region.id(), 1L, Long::sum);
+    Registration registration =
+        new Registration(requestId, this, part, region, feed.streamTo(leader.address(), number));
+    registrations.add(registration);
+    registration.stream.add(registration);
+  }
+}

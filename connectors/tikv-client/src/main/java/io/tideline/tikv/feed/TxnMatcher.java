@@ -1,0 +1,114 @@
+package io.tideline.tikv.feed;
+
+import com.google.protobuf.ByteString;
+import io.tideline.proto.Cdcpb.LogType;
+import io.tideline.proto.Cdcpb.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Joins each COMMIT of one registration with the PREWRITE that carried its values. */
+final class TxnMatcher {
+  interface Outcome {
+    void committed(CommittedWrite write);
+
+    /** A commit whose values cannot be told from what was received. */
+    void unmatched(long commitTs);
+
+    /** Two prewrites of one key whose order cannot be told. */
+    void ambiguous();
+  }
+
+  private record Lock(long startTs, ByteString key) {
+    Lock(Row row) {
+      this(row.getStartTs(), row.getKey());
+    }
+  }
+
+  private final Map<Lock, Row> prewrites = new HashMap<>();
+
+  /** While the scan runs, a live COMMIT or ROLLBACK can overtake the scanned PREWRITE. */
+  private final List<Row> endedDuringScan = new ArrayList<>();
+
+  private boolean initialized;
+
+  boolean initialized() {
+    return initialized;
+  }
+
+  void accept(Row row, Outcome outcome) {
+    switch (row.getType()) {
+      case PREWRITE -> prewrite(row, outcome);
+      case COMMITTED -> emit(row, row, outcome);
+      case COMMIT, ROLLBACK -> {
+        if (initialized) {
+          end(row, outcome);
+        } else {
+          endedDuringScan.add(row);
+        }
+      }
+      case INITIALIZED -> {
+        endedDuringScan.forEach(ended -> end(ended, outcome));
+        endedDuringScan.clear();
+        initialized = true;
+      }
+      // Left behind by the commit of a key that was only locked.
+      case UNKNOWN, UNRECOGNIZED -> {}
+    }
+  }
+
+  private void prewrite(Row row, Outcome outcome) {
+    Lock lock = new Lock(row);
+    Row stored = prewrites.get(lock);
+    if (stored != null) {
+      // A heartbeat repeats the primary's prewrite, possibly without its value.
+      if (row.getValue().isEmpty() || row.getGeneration() < stored.getGeneration()) {
+        return;
+      }
+      // Pipelined DML rewrites keys, and most versions do not number the rewrites.
+      if (!initialized
+          && row.getGeneration() == stored.getGeneration()
+          && !stored.getValue().isEmpty()
+          && !stored.getValue().equals(row.getValue())) {
+        outcome.ambiguous();
+      }
+    }
+    prewrites.put(lock, row);
+  }
+
+  private void end(Row row, Outcome outcome) {
+    Row prewrite = prewrites.remove(new Lock(row));
+    if (row.getType() != LogType.COMMIT) {
+      return;
+    }
+    if (prewrite != null) {
+      emit(row, prewrite, outcome);
+    } else if (initialized) {
+      // Before that, the scan has delivered it as COMMITTED.
+      outcome.unmatched(row.getCommitTs());
+    }
+  }
+
+  private static void emit(Row commit, Row values, Outcome outcome) {
+    boolean delete = commit.getOpType() == Row.OpType.DELETE;
+    byte[] value = delete ? null : bytesOrNull(values.getValue());
+    byte[] oldValue = bytesOrNull(values.getOldValue());
+    if (!delete && value == null) {
+      outcome.unmatched(commit.getCommitTs());
+    } else if (value != null || oldValue != null) {
+      outcome.committed(
+          new CommittedWrite(
+              commit.getStartTs(),
+              commit.getCommitTs(),
+              commit.getKey().toByteArray(),
+              value,
+              oldValue));
+    }
+  }
+
+  private static byte @Nullable [] bytesOrNull(ByteString bytes) {
+    return bytes.isEmpty() ? null : bytes.toByteArray();
+  }
+}

@@ -1,0 +1,67 @@
+package io.tideline.tikv.kv;
+
+import com.google.protobuf.ByteString;
+import io.grpc.StatusRuntimeException;
+import io.tideline.proto.Kvrpcpb;
+import io.tideline.proto.TikvGrpc;
+import io.tideline.tikv.Backoff;
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.TikvException;
+import io.tideline.tikv.pd.Region;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/** Sends a unary call to the leader of a key's region, through splits, merges and moves. */
+final class RegionCaller {
+  private static final long CALL_SECONDS = 30;
+
+  /** Builds and sends the request anew at each try, since the region's range may have changed. */
+  interface Call<R> {
+    R send(TikvGrpc.TikvBlockingStub store, Kvrpcpb.Context.Builder context, KeyRange region);
+  }
+
+  record Reply<R>(R response, KeyRange region) {}
+
+  private final TikvCluster cluster;
+
+  RegionCaller(TikvCluster cluster) {
+    this.cluster = cluster;
+  }
+
+  <R> Reply<R> call(ByteString key, Call<R> call, Predicate<R> hasRegionError) {
+    Backoff backoff = cluster.backoff();
+    String problem = "PD lists no leader for the region";
+    do {
+      for (Region region : cluster.pd().regions(new KeyRange(key, KeyRange.successor(key)), 1)) {
+        long storeId = region.leader().getStoreId();
+        String address = cluster.pd().storeAddress(storeId);
+        try {
+          R response = call.send(stub(address), contextOf(region), region.range());
+          if (!hasRegionError.test(response)) {
+            return new Reply<>(response, region.range());
+          }
+          problem = "the store at " + address + " refuses region " + region.id();
+        } catch (StatusRuntimeException e) {
+          cluster.pd().forgetStore(storeId);
+          problem = "the store at " + address + " gives " + e.getStatus().getCode();
+        }
+      }
+    } while (backoff.pause());
+    throw new TikvException(
+        "TiKV cannot be read: " + problem + ". Check that the stores are up and reachable.");
+  }
+
+  private TikvGrpc.TikvBlockingStub stub(String address) {
+    return TikvGrpc.newBlockingStub(cluster.store(address))
+        .withDeadlineAfter(CALL_SECONDS, TimeUnit.SECONDS);
+  }
+
+  private Kvrpcpb.Context.Builder contextOf(Region region) {
+    return Kvrpcpb.Context.newBuilder()
+        .setClusterId(cluster.pd().clusterId())
+        .setRegionId(region.id())
+        .setRegionEpoch(region.epoch())
+        .setPeer(region.leader());
+  }
+}

@@ -1,0 +1,16 @@
+package io.tideline.tikv.pd;
+
+import io.tideline.tikv.TikvException;
+import io.tideline.tikv.Tso;
+
+/** GC has passed a position. TiKV would serve it anyway, with rows missing. */
+public final class BehindGcException extends TikvException.Permanent {
+  private static final long serialVersionUID = 1L;
+
+  BehindGcException(long position, long safePoint) {
+    super(
+        ("Position %s is behind TiDB's GC safe point %s, so changes after it may be gone. Start a"
+                + " new feed at or after the safe point, and reload consumers from a fresh dump.")
+            .formatted(Tso.describe(position), Tso.describe(safePoint)));
+  }
+}

@@ -1,0 +1,122 @@
+package io.tideline.tikv.pd;
+
+import com.google.protobuf.ByteString;
+import io.grpc.stub.ClientCalls;
+import io.tideline.proto.PDGrpc;
+import io.tideline.proto.Pdpb;
+import io.tideline.tikv.Channels;
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.Memcomparable;
+import io.tideline.tikv.Tso;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** PD's calls. Each blocks, and retries through leader changes. Thread-safe. */
+public final class PdClient {
+  private final PdLeader leader;
+  private final Map<Long, String> storeAddresses = new ConcurrentHashMap<>();
+
+  public PdClient(Channels channels, List<String> addresses, Duration patience) {
+    leader = new PdLeader(channels, addresses, patience);
+  }
+
+  /** Blocks only if PD has never answered. */
+  public long clusterId() {
+    if (leader.clusterId() == 0) {
+      timestamp();
+    }
+    return leader.clusterId();
+  }
+
+  public long timestamp() {
+    Pdpb.Timestamp timestamp =
+        leader
+            .call(
+                // A stream of one request and one response.
+                (pd, header) ->
+                    ClientCalls.blockingUnaryCall(
+                        pd.getChannel(),
+                        PDGrpc.getTsoMethod(),
+                        pd.getCallOptions(),
+                        Pdpb.TsoRequest.newBuilder().setHeader(header).setCount(1).build()),
+                Pdpb.TsoResponse::getHeader)
+            .getTimestamp();
+    return Tso.of(timestamp.getPhysical(), timestamp.getLogical());
+  }
+
+  /**
+   * Returns the regions that cover a prefix of the range: without gaps, each with a leader. The
+   * list is empty while PD knows no such region for the first key.
+   */
+  public List<Region> regions(KeyRange range, int limit) {
+    Pdpb.ScanRegionsRequest.Builder request =
+        Pdpb.ScanRegionsRequest.newBuilder()
+            .setStartKey(Memcomparable.encode(range.start()))
+            .setEndKey(Memcomparable.encode(range.end()))
+            .setLimit(limit);
+    Pdpb.ScanRegionsResponse response =
+        leader.call(
+            (pd, header) -> pd.scanRegions(request.setHeader(header).build()),
+            Pdpb.ScanRegionsResponse::getHeader);
+    List<Region> regions = new ArrayList<>();
+    ByteString next = range.start();
+    for (Pdpb.Region listed : response.getRegionsList()) {
+      Region region = Region.of(listed.getRegion(), listed.getLeader());
+      if (!range.contains(next) || !region.range().contains(next) || region.leader().getId() == 0) {
+        break;
+      }
+      regions.add(region);
+      next = region.range().end();
+    }
+    return regions;
+  }
+
+  public String storeAddress(long storeId) {
+    String address = storeAddresses.get(storeId);
+    if (address == null) {
+      Pdpb.GetStoreRequest.Builder request = Pdpb.GetStoreRequest.newBuilder().setStoreId(storeId);
+      address =
+          leader
+              .call(
+                  (pd, header) -> pd.getStore(request.setHeader(header).build()),
+                  Pdpb.GetStoreResponse::getHeader)
+              .getStore()
+              .getAddress();
+      storeAddresses.put(storeId, address);
+    }
+    return address;
+  }
+
+  /** Call when a store cannot be reached: it may have come back at another address. */
+  public void forgetStore(long storeId) {
+    storeAddresses.remove(storeId);
+  }
+
+  /** What TiKV may already have collected up to. It lags TiDB's decision by minutes. */
+  long gcSafePoint() {
+    return leader
+        .call(
+            (pd, header) ->
+                pd.getGCSafePoint(
+                    Pdpb.GetGCSafePointRequest.newBuilder().setHeader(header).build()),
+            Pdpb.GetGCSafePointResponse::getHeader)
+        .getSafePoint();
+  }
+
+  /** Returns the lowest entry of all services. PD stored nothing if that is above {@code ts}. */
+  long updateServiceSafePoint(String serviceId, long ts, long ttlSeconds) {
+    Pdpb.UpdateServiceGCSafePointRequest.Builder request =
+        Pdpb.UpdateServiceGCSafePointRequest.newBuilder()
+            .setServiceId(ByteString.copyFromUtf8(serviceId))
+            .setSafePoint(ts)
+            .setTtl(ttlSeconds);
+    return leader
+        .call(
+            (pd, header) -> pd.updateServiceGCSafePoint(request.setHeader(header).build()),
+            Pdpb.UpdateServiceGCSafePointResponse::getHeader)
+        .getMinSafePoint();
+  }
+}
