@@ -1,0 +1,54 @@
+package io.tideline.codec.catalog;
+
+/** TiDB's DDL action types, grouped by how they are followed. */
+enum Action {
+  CREATE_TABLE,
+  DROP_TABLE,
+  ADD_OR_DROP_COLUMN,
+  MODIFY_COLUMN,
+  MULTI_SCHEMA_CHANGE,
+  DROP_OR_TRUNCATE_PARTITION,
+  /** Any other change within one table name; announced when its job is done. */
+  ALTER_TABLE,
+  /** Databases, views, sequences, policies, resource groups, locks and TiFlash's progress. */
+  UNANNOUNCED,
+  RENAME_TABLE,
+  EXCHANGE_PARTITION,
+  DROP_DATABASE,
+  RECOVER_TABLE,
+  RECOVER_DATABASE,
+  FLASHBACK_CLUSTER,
+  UNKNOWN;
+
+  static final int CREATE_TABLE_TYPE = 3;
+  static final int CREATE_TABLES_TYPE = 60;
+
+  static Action of(int type) {
+    return switch (type) {
+      case CREATE_TABLE_TYPE, CREATE_TABLES_TYPE -> CREATE_TABLE;
+      case 4 -> DROP_TABLE;
+      case 5, 6 -> ADD_OR_DROP_COLUMN;
+      case 12 -> MODIFY_COLUMN;
+      case 61 -> MULTI_SCHEMA_CHANGE;
+      case 20, 23 -> DROP_OR_TRUNCATE_PARTITION;
+      // Truncate, and the other partition changes.
+      case 11, 19, 64, 71, 72 -> ALTER_TABLE;
+      // Indexes, keys and constraints.
+      case 7, 8, 9, 10, 18, 32, 33, 41, 43, 44, 45, 73 -> ALTER_TABLE;
+      // Defaults and table options.
+      case 13, 15, 16, 17, 22, 29, 30, 39, 40, 49, 50, 54, 56, 57, 58, 59, 65, 67 -> ALTER_TABLE;
+      case 1, 21, 24, 26, 27, 28, 31, 34, 35, 36, 51, 52, 53, 55, 68, 69, 70 -> UNANNOUNCED;
+      case 14, 47 -> RENAME_TABLE;
+      case 42 -> EXCHANGE_PARTITION;
+      case 2 -> DROP_DATABASE;
+      case 25 -> RECOVER_TABLE;
+      case 63 -> RECOVER_DATABASE;
+      case 62 -> FLASHBACK_CLUSTER;
+      default -> UNKNOWN;
+    };
+  }
+
+  boolean changesColumns() {
+    return this == ADD_OR_DROP_COLUMN || this == MODIFY_COLUMN;
+  }
+}

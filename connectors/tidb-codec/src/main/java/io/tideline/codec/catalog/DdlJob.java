@@ -1,0 +1,125 @@
+package io.tideline.codec.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.codec.CodecException;
+import io.tideline.codec.row.Row;
+import io.tideline.codec.row.RowDecoder;
+import io.tideline.codec.schema.MetaJson;
+import io.tideline.codec.schema.TableInfo;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** One step of a DDL job, as its row in {@code mysql.tidb_ddl_job} shows it. */
+public final class DdlJob {
+  /** The id of {@code mysql.tidb_ddl_job}. */
+  public static final long TABLE_ID = (1L << 48) - 2;
+
+  private static final int RUNNING = 1;
+  private static final int DONE = 4;
+  private static final int SCHEMA_STATE_DELETE_ONLY = 1;
+
+  private static final RowDecoder JOB_META =
+      new RowDecoder(
+          TableInfo.parse(
+              """
+              {"name": "tidb_ddl_job", "cols": [
+                {"id": 5, "name": "job_meta", "state": 5, "type": {"Tp": 251}}]}
+              """
+                  .getBytes(UTF_8)));
+
+  private final JsonNode job;
+  private final List<Long> mergedTableIds = new ArrayList<>();
+
+  private DdlJob(JsonNode job) {
+    this.job = job;
+    for (JsonNode table : job.path("binlog").path("MultipleTableInfos")) {
+      mergedTableIds.add(table.path("id").asLong());
+    }
+  }
+
+  static DdlJob decode(byte[] key, byte[] value) {
+    Row row = JOB_META.decode(key, value);
+    if (row.isNull(0)) {
+      throw new CodecException("a DDL job's row has no job_meta");
+    }
+    byte[] json = Arrays.copyOfRange(row.array(0), row.offset(0), row.offset(0) + row.length(0));
+    return new DdlJob(MetaJson.parse(json, "a DDL job"));
+  }
+
+  int type() {
+    return job.path("type").asInt();
+  }
+
+  Action action() {
+    return Action.of(type());
+  }
+
+  long databaseId() {
+    return job.path("schema_id").asLong();
+  }
+
+  long tableId() {
+    return job.path("table_id").asLong();
+  }
+
+  /** The tables it works on, by their ids before and after. */
+  List<Long> tableIds() {
+    List<Long> ids = new ArrayList<>(mergedTableIds);
+    ids.add(tableId());
+    ids.add(job.path("binlog").path("TableInfo").path("id").asLong(tableId()));
+    return ids;
+  }
+
+  String sql() {
+    return job.path("query").asText("");
+  }
+
+  /** The part of a create's text that makes this table. */
+  String createStatement(long tableId) {
+    int index = mergedTableIds.indexOf(tableId);
+    if (type() != Action.CREATE_TABLES_TYPE || index < 0) {
+      return sql();
+    }
+    return SqlStatements.split(sql(), mergedTableIds.size()).get(index);
+  }
+
+  /** Whether this step moves the job forward: it is not queued, paused or rolling back. */
+  boolean advances() {
+    return state() == RUNNING || state() == DONE;
+  }
+
+  /** Whether this step ends a job that changed something. */
+  boolean completes() {
+    return state() == DONE && job.path("binlog").path("SchemaVersion").asLong() != 0;
+  }
+
+  /**
+   * Whether a cluster flashback can no longer be called off. Its rewrite commits after the first
+   * such step, and before the job is done.
+   */
+  boolean commitsToFlashback() {
+    boolean pastChecks = job.path("schema_state").asInt() > SCHEMA_STATE_DELETE_ONLY;
+    return action() == Action.FLASHBACK_CLUSTER && advances() && (pastChecks || state() == DONE);
+  }
+
+  boolean hasColumnSubJob() {
+    for (JsonNode subJob : job.path("multi_schema_info").path("sub_jobs")) {
+      if (Action.of(subJob.path("type").asInt()).changesColumns()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a multi-schema change has turned visible, in this step or before, but is not done. */
+  boolean isVisibleAndRunning() {
+    return state() == RUNNING && !job.path("multi_schema_info").path("revertible").asBoolean();
+  }
+
+  private int state() {
+    return job.path("state").asInt();
+  }
+}

@@ -1,0 +1,43 @@
+package io.tideline.codec.catalog;
+
+import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.schema.TableInfo;
+import java.util.List;
+
+/**
+ * What the catalog keeps of a table. The parsed columns are left out to keep it small.
+ *
+ * @param exists false until its first public version
+ */
+record StoredTable(
+    byte[] json,
+    String name,
+    List<Long> physicalIds,
+    boolean holdsRows,
+    boolean hasUsableKey,
+    boolean isPublic,
+    boolean exists) {
+
+  static StoredTable of(byte[] json, TableInfo info, boolean exists) {
+    return new StoredTable(
+        json,
+        info.name(),
+        info.physicalIds(),
+        info.holdsRows(),
+        info.hasUsableKey(),
+        info.isPublic(),
+        exists);
+  }
+
+  boolean isMatched(String database, TableSelection selection) {
+    return holdsRows && selection.filter().matches(database, name);
+  }
+
+  boolean isEligible(TableSelection selection) {
+    return hasUsableKey || selection.forceReplicate();
+  }
+
+  TableDefinition definition(String database) {
+    return new TableDefinition(database, json, physicalIds);
+  }
+}

@@ -1,0 +1,63 @@
+package io.tideline.codec.filter;
+
+import com.google.re2j.Pattern;
+import io.tideline.codec.schema.Names;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** TiCDC's {@code filter.rules}: the last rule that matches a table decides. */
+public final class TableFilter implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private static final Set<String> ALWAYS_EXCLUDED =
+      Set.of(
+          "mysql",
+          "sys",
+          "information_schema",
+          "performance_schema",
+          "metrics_schema",
+          "inspection_schema",
+          "workload_schema",
+          "dm_heartbeat",
+          "tidb_cdc",
+          "lightning_task_info");
+
+  record Rule(boolean includes, Pattern database, Pattern table) implements Serializable {}
+
+  private final List<Rule> rules;
+
+  private TableFilter(List<Rule> rules) {
+    this.rules = rules;
+  }
+
+  /**
+   * Parses rules; none at all means every table.
+   *
+   * @throws IllegalArgumentException naming the bad rule and how to fix it
+   */
+  public static TableFilter parse(List<String> rules, boolean caseSensitive) {
+    List<Rule> parsed = new ArrayList<>();
+    for (String rule : rules.isEmpty() ? List.of("*.*") : rules) {
+      String text = rule.strip();
+      if (!text.isEmpty() && !text.startsWith("#")) {
+        parsed.add(new RuleParser(text, caseSensitive).parse());
+      }
+    }
+    return new TableFilter(List.copyOf(parsed));
+  }
+
+  public boolean matches(String database, String table) {
+    if (ALWAYS_EXCLUDED.contains(Names.lowerCase(database))) {
+      return false;
+    }
+    for (int i = rules.size() - 1; i >= 0; i--) {
+      Rule rule = rules.get(i);
+      if (rule.database().matcher(database).find() && rule.table().matcher(table).find()) {
+        return rule.includes();
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,5 @@
+/** Which tables a feed captures. */
+@NullMarked
+package io.tideline.codec.filter;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,101 @@
+package io.tideline.codec.row;
+
+import io.tideline.codec.CodecException;
+import io.tideline.codec.key.ByteReader;
+import io.tideline.codec.key.RecordKeys;
+import io.tideline.codec.schema.TableInfo;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * Decodes the rows of one schema version. A column comes from the value, else from the key, else
+ * from its origin default. Immutable, so any number of its rows can be alive at once.
+ */
+public final class RowDecoder {
+  private final Layout layout;
+  private final boolean integerHandle;
+  private final int[] handleColumns;
+
+  /** What every row starts from: the defaults, with the handle's columns unset. */
+  private final Row template;
+
+  private final int[] columnsWithoutDefault;
+
+  public RowDecoder(TableInfo table) {
+    layout = new Layout(table);
+    integerHandle = table.handle() == TableInfo.Handle.INTEGER;
+    handleColumns =
+        table.handleColumns().stream().mapToInt(c -> layout.positionOf(c.id())).toArray();
+    if (table.handle() != TableInfo.Handle.ROW_ID
+        && !isUsable(handleColumns, layout, integerHandle)) {
+      throw new CodecException("table `" + table.name() + "` has a malformed primary key");
+    }
+    template = new Row(layout);
+    IntStream.Builder unset = IntStream.builder();
+    for (int i = 0; i < layout.columns.length; i++) {
+      int column = i;
+      if (Arrays.stream(handleColumns).noneMatch(part -> part == column)) {
+        OriginDefaults.fill(layout.columns[column], column, template);
+        if (template.isUnset(column)) {
+          unset.add(column);
+        }
+      }
+    }
+    columnsWithoutDefault = unset.build().toArray();
+  }
+
+  /** Decodes a raw key and its value, or throws {@link CodecException}. */
+  public Row decode(byte[] key, byte[] value) {
+    Row row = new Row(template);
+    if (RowFormatV2.matches(value)) {
+      RowFormatV2.readRow(value, layout, row);
+    } else {
+      Datums.readRow(value, layout, row);
+    }
+    for (int column : handleColumns) {
+      if (row.isUnset(column)) {
+        readHandle(key, column, row);
+      }
+    }
+    for (int column : columnsWithoutDefault) {
+      if (row.isUnset(column)) {
+        throw layout.failure(
+            column,
+            new CodecException(
+                "the row is older than the column, whose default is not a constant; give the"
+                    + " column a value in every row, then start a feed after that"));
+      }
+    }
+    return row;
+  }
+
+  /** Fills only what the value lacks: for other strings, the key may hold just a sort key. */
+  private void readHandle(byte[] key, int firstUnset, Row row) {
+    int current = firstUnset;
+    try {
+      ByteReader in = RecordKeys.handle(key);
+      if (integerHandle) {
+        if (in.remaining() != Long.BYTES) {
+          throw new CodecException("the key does not hold an integer handle");
+        }
+        row.setNumber(current, in.comparableLong());
+        return;
+      }
+      for (int column : handleColumns) {
+        current = column;
+        Datums.read(in, layout, row.isUnset(column) ? column : Layout.SKIPPED, row);
+        if (row.isNull(column)) {
+          throw new CodecException("a part of the primary key is NULL");
+        }
+      }
+    } catch (CodecException e) {
+      throw layout.failure(current, e);
+    }
+  }
+
+  private static boolean isUsable(int[] handleColumns, Layout layout, boolean integerHandle) {
+    return handleColumns.length > 0
+        && Arrays.stream(handleColumns).noneMatch(column -> column == Layout.SKIPPED)
+        && (!integerHandle || layout.storage[handleColumns[0]].isInteger());
+  }
+}

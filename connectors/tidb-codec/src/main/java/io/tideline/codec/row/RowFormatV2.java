@@ -1,0 +1,71 @@
+package io.tideline.codec.row;
+
+import static io.tideline.codec.key.ByteReader.littleEndian;
+
+import io.tideline.codec.CodecException;
+import io.tideline.codec.key.ByteReader;
+
+/** Row format 2: a header, column ids, end offsets, data, and perhaps a checksum that we skip. */
+final class RowFormatV2 {
+  private static final byte MARKER = (byte) 0x80;
+  private static final int LARGE_FLAG = 1;
+
+  private RowFormatV2() {}
+
+  static boolean matches(byte[] value) {
+    return value.length > 0 && value[0] == MARKER;
+  }
+
+  static void readRow(byte[] value, Layout layout, Row row) {
+    int column = Layout.SKIPPED;
+    try {
+      ByteReader in = new ByteReader(value, 1, value.length);
+      boolean large = (in.unsignedByte() & LARGE_FLAG) != 0;
+      int idWidth = large ? Integer.BYTES : 1;
+      int offsetWidth = large ? Integer.BYTES : Short.BYTES;
+      int valueCount = (int) in.littleEndian(Short.BYTES);
+      int nullCount = (int) in.littleEndian(Short.BYTES);
+      int ids = in.take((long) valueCount * idWidth);
+      int nullIds = in.take((long) nullCount * idWidth);
+      int offsets = in.take((long) valueCount * offsetWidth);
+      int data = in.position();
+      for (int i = 0; i < valueCount; i++) {
+        column = layout.positionOf(littleEndian(value, ids + i * idWidth, idWidth));
+        long end = data + littleEndian(value, offsets + i * offsetWidth, offsetWidth);
+        int start = in.take(end - in.position());
+        if (column != Layout.SKIPPED) {
+          readValue(value, start, in.position() - start, layout.storage[column], column, row);
+        }
+      }
+      for (int i = 0; i < nullCount; i++) {
+        column = layout.positionOf(littleEndian(value, nullIds + i * idWidth, idWidth));
+        if (column != Layout.SKIPPED) {
+          row.setNull(column);
+        }
+      }
+    } catch (CodecException e) {
+      throw layout.failure(column, e);
+    }
+  }
+
+  private static void readValue(
+      byte[] value, int start, int length, Storage storage, int column, Row row) {
+    if (storage.isInteger()) {
+      checkWidth(length <= Long.BYTES && Integer.bitCount(length) == 1);
+      long bits = littleEndian(value, start, length);
+      int unused = Long.SIZE - Byte.SIZE * length;
+      row.setNumber(column, storage == Storage.SIGNED ? (bits << unused) >> unused : bits);
+    } else if (storage == Storage.FLOATING) {
+      checkWidth(length == Double.BYTES);
+      row.setComparableDouble(column, Long.reverseBytes(littleEndian(value, start, length)));
+    } else {
+      row.setBytes(column, value, start, length);
+    }
+  }
+
+  private static void checkWidth(boolean possible) {
+    if (!possible) {
+      throw new CodecException("a number has an impossible width");
+    }
+  }
+}

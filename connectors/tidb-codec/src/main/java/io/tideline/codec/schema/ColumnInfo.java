@@ -1,0 +1,46 @@
+package io.tideline.codec.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column, in any state.
+ *
+ * @param id what keys the column in a stored row
+ * @param hidden whether it only backs an expression index
+ * @param virtual whether it is generated and not stored
+ * @param originDefault the value of rows that were written before the column was added
+ * @param originDefaultBits the same for a BIT column, in base64
+ */
+public record ColumnInfo(
+    long id,
+    String name,
+    int offset,
+    ColumnType type,
+    boolean notNull,
+    boolean primaryKey,
+    boolean isPublic,
+    boolean hidden,
+    boolean virtual,
+    @Nullable String originDefault,
+    @Nullable String originDefaultBits) {
+  private static final int NOT_NULL_FLAG = 1;
+  private static final int PRIMARY_KEY_FLAG = 2;
+
+  static ColumnInfo parse(JsonNode column) {
+    int flags = column.path("type").path("Flag").asInt();
+    boolean generated = !column.path("generated_expr_string").asText("").isEmpty();
+    return new ColumnInfo(
+        column.path("id").asLong(),
+        MetaJson.name(column, "name"),
+        column.path("offset").asInt(),
+        ColumnType.parse(column.path("type")),
+        (flags & NOT_NULL_FLAG) != 0,
+        (flags & PRIMARY_KEY_FLAG) != 0,
+        MetaJson.isPublic(column),
+        column.path("hidden").asBoolean(),
+        generated && !column.path("generated_stored").asBoolean(),
+        column.path("origin_default").asText(null),
+        column.path("origin_default_bit").asText(null));
+  }
+}

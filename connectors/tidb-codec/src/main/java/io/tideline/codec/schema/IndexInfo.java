@@ -1,0 +1,37 @@
+package io.tideline.codec.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.codec.CodecException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One index, in any state. */
+public record IndexInfo(
+    long id, List<ColumnInfo> columns, boolean primary, boolean unique, boolean isPublic) {
+
+  static IndexInfo parse(JsonNode index, List<ColumnInfo> tableColumns) {
+    boolean isPublic = MetaJson.isPublic(index);
+    List<ColumnInfo> columns = new ArrayList<>();
+    // Only a public index is ever read; the offsets of others can be stale inside a job.
+    if (isPublic) {
+      for (JsonNode part : index.path("idx_cols")) {
+        int offset = part.path("offset").asInt();
+        if (offset < 0 || offset >= tableColumns.size()) {
+          throw new CodecException("an index refers to a column that its table lacks");
+        }
+        columns.add(tableColumns.get(offset));
+      }
+    }
+    return new IndexInfo(
+        index.path("id").asLong(),
+        List.copyOf(columns),
+        index.path("is_primary").asBoolean(),
+        index.path("is_unique").asBoolean(),
+        isPublic);
+  }
+
+  boolean identifiesRows() {
+    return !columns.isEmpty()
+        && (primary || (unique && columns.stream().allMatch(c -> c.notNull() && !c.hidden())));
+  }
+}

@@ -1,0 +1,43 @@
+package io.tideline.codec.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tideline.codec.CodecException;
+import java.io.IOException;
+
+/** Reads the JSON in which TiDB stores databases, tables and DDL jobs. */
+public final class MetaJson {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final int STATE_PUBLIC = 5;
+
+  private MetaJson() {}
+
+  /** Parses an object; {@code what} names it in errors. */
+  public static JsonNode parse(byte[] json, String what) {
+    JsonNode root;
+    try {
+      root = MAPPER.readTree(json);
+    } catch (IOException e) {
+      // Not chained: the parser quotes its input, which can hold defaults and SQL text.
+      throw new CodecException(what + " is not valid JSON");
+    }
+    if (!root.isObject()) {
+      throw new CodecException(what + " is not a JSON object");
+    }
+    return root;
+  }
+
+  /** The name in {@code field} as it was written. Very old data stores a bare string. */
+  public static String name(JsonNode owner, String field) {
+    JsonNode name = owner.path(field);
+    JsonNode written = name.isObject() ? name.path("O") : name;
+    if (!written.isTextual()) {
+      throw new CodecException("a catalog entry has no \"" + field + "\"");
+    }
+    return written.asText();
+  }
+
+  static boolean isPublic(JsonNode element) {
+    return element.path("state").asInt() == STATE_PUBLIC;
+  }
+}

@@ -1,0 +1,106 @@
+package io.tideline.codec.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.codec.CodecException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * One version of a table, view or sequence.
+ *
+ * @param name as written
+ * @param allColumns in table order, whatever their state
+ * @param physicalIds the ids that its rows lie under
+ * @param holdsRows false for a view, a sequence or a temporary table
+ * @param awaitsCreation whether this is recognisably the version that comes before the first public
+ *     one, and not one on the way to being dropped
+ */
+public record TableInfo(
+    long id,
+    String name,
+    List<ColumnInfo> allColumns,
+    List<IndexInfo> indexes,
+    Handle handle,
+    List<Long> physicalIds,
+    boolean holdsRows,
+    boolean isPublic,
+    boolean awaitsCreation) {
+  private static final int STATE_DELETE_ONLY = 1;
+
+  /** What follows the table's prefix in a row key. */
+  public enum Handle {
+    /** A hidden row id. */
+    ROW_ID,
+    /** The one integer column of the primary key. */
+    INTEGER,
+    /** The datums of the primary key. */
+    COMMON
+  }
+
+  /** Parses the JSON that TiDB stores, or throws {@link CodecException}. */
+  public static TableInfo parse(byte[] json) {
+    JsonNode table = MetaJson.parse(json, "a table definition");
+    List<ColumnInfo> columns = new ArrayList<>();
+    table.path("cols").forEach(column -> columns.add(ColumnInfo.parse(column)));
+    columns.sort(Comparator.comparingInt(ColumnInfo::offset));
+    List<IndexInfo> indexes = new ArrayList<>();
+    table.path("index_info").forEach(index -> indexes.add(IndexInfo.parse(index, columns)));
+    return new TableInfo(
+        table.path("id").asLong(),
+        MetaJson.name(table, "name"),
+        List.copyOf(columns),
+        List.copyOf(indexes),
+        parseHandle(table),
+        parsePhysicalIds(table),
+        !table.hasNonNull("view")
+            && !table.hasNonNull("sequence")
+            && table.path("temp_table_type").asInt() == 0,
+        MetaJson.isPublic(table),
+        // A create with foreign keys and a drop both pass through this state. The revision
+        // counts updates, and a drop has made at least two by then.
+        table.path("state").asInt() == STATE_DELETE_ONLY && table.path("revision").asLong() == 1);
+  }
+
+  /** The columns of a decoded row, in its order: those that are public and stored. */
+  public List<ColumnInfo> rowColumns() {
+    return allColumns.stream().filter(c -> c.isPublic() && !c.virtual() && !c.hidden()).toList();
+  }
+
+  /** The columns that a row key holds, in its order. */
+  public List<ColumnInfo> handleColumns() {
+    return switch (handle) {
+      case ROW_ID -> List.of();
+      case INTEGER ->
+          allColumns.stream().filter(c -> c.primaryKey() && c.isPublic()).limit(1).toList();
+      case COMMON ->
+          indexes.stream()
+              .filter(index -> index.primary() && index.isPublic())
+              .findFirst()
+              .map(IndexInfo::columns)
+              .orElse(List.of());
+    };
+  }
+
+  /** Whether it has a primary key, or a unique index on NOT NULL columns. */
+  public boolean hasUsableKey() {
+    return handle != Handle.ROW_ID || indexes.stream().anyMatch(IndexInfo::identifiesRows);
+  }
+
+  private static Handle parseHandle(JsonNode table) {
+    if (table.path("pk_is_handle").asBoolean()) {
+      return Handle.INTEGER;
+    }
+    return table.path("is_common_handle").asBoolean() ? Handle.COMMON : Handle.ROW_ID;
+  }
+
+  private static List<Long> parsePhysicalIds(JsonNode table) {
+    JsonNode partition = table.path("partition");
+    if (!partition.path("enable").asBoolean()) {
+      return List.of(table.path("id").asLong());
+    }
+    List<Long> ids = new ArrayList<>();
+    partition.path("definitions").forEach(definition -> ids.add(definition.path("id").asLong()));
+    return List.copyOf(ids);
+  }
+}
