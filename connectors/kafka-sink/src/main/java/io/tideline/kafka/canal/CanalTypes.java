@@ -1,0 +1,76 @@
+package io.tideline.kafka.canal;
+
+import io.tideline.codec.schema.ColumnType;
+import io.tideline.codec.schema.SqlType;
+import java.sql.Types;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The words and numbers by which canal-json names column types and statements. */
+final class CanalTypes {
+  /** An unsigned value above {@code signedMax} is reported as the next wider JDBC type. */
+  record Widening(long signedMax, int jdbcType) {}
+
+  private CanalTypes() {}
+
+  static int jdbcType(ColumnType type) {
+    if (type.isBinaryString()) {
+      return Types.BLOB;
+    }
+    return switch (type.sqlType()) {
+      case TINYINT -> Types.TINYINT;
+      case SMALLINT -> Types.SMALLINT;
+      case MEDIUMINT, INT, ENUM -> Types.INTEGER;
+      case BIGINT -> Types.BIGINT;
+      case FLOAT -> Types.REAL;
+      case DOUBLE -> Types.DOUBLE;
+      case DECIMAL -> Types.DECIMAL;
+      case CHAR -> Types.CHAR;
+      case TINYTEXT, TEXT, MEDIUMTEXT, LONGTEXT -> Types.CLOB;
+      case DATE -> Types.DATE;
+      case DATETIME, TIMESTAMP -> Types.TIMESTAMP;
+      case TIME -> Types.TIME;
+      case BIT, SET -> Types.BIT;
+      case VARCHAR, VAR_STRING, YEAR, JSON, VECTOR, UNKNOWN -> Types.VARCHAR;
+    };
+  }
+
+  static @Nullable Widening widening(ColumnType type) {
+    if (!type.unsigned()) {
+      return null;
+    }
+    return switch (type.sqlType()) {
+      case TINYINT -> new Widening(Byte.MAX_VALUE, Types.SMALLINT);
+      case SMALLINT -> new Widening(Short.MAX_VALUE, Types.INTEGER);
+      case INT -> new Widening(Integer.MAX_VALUE, Types.BIGINT);
+      case BIGINT -> new Widening(Long.MAX_VALUE, Types.DECIMAL);
+      default -> null;
+    };
+  }
+
+  static String mysqlType(ColumnType type) {
+    SqlType sqlType = type.sqlType();
+    String name = sqlType.name().toLowerCase(Locale.ROOT);
+    if (type.isBinaryString()) {
+      return name.replace("text", "blob").replace("char", "binary");
+    }
+    if (sqlType == SqlType.YEAR || sqlType == SqlType.BIT) {
+      return name;
+    }
+    return name + (type.unsigned() ? " unsigned" : "") + (type.zerofill() ? " zerofill" : "");
+  }
+
+  /** The {@code type} of a DDL message, from TiDB's action type. */
+  static String statementType(int action) {
+    return switch (action) {
+      case 3 -> "CREATE";
+      case 4 -> "ERASE";
+      case 11 -> "TRUNCATE";
+      case 14, 47 -> "RENAME";
+      case 7, 9, 32 -> "CINDEX";
+      case 8, 10, 33 -> "DINDEX";
+      case 5, 6, 12, 13, 15, 17, 18, 19, 20, 22, 23, 41, 61, 64, 71, 72 -> "ALTER";
+      default -> "QUERY";
+    };
+  }
+}

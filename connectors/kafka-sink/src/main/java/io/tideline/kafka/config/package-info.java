@@ -1,0 +1,5 @@
+/** The sink URI. */
+@NullMarked
+package io.tideline.kafka.config;
+
+import org.jspecify.annotations.NullMarked;

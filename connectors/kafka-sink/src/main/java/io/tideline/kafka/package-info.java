@@ -1,0 +1,5 @@
+/** Changes as Kafka messages. */
+@NullMarked
+package io.tideline.kafka;
+
+import org.jspecify.annotations.NullMarked;
