@@ -1,0 +1,190 @@
+package io.tideline.harness.flink;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/**
+ * A Flink session cluster on loopback: a JobManager with its web UI and a TaskManager, each a child
+ * process that dies with this JVM. Like a stock cluster, it configures no checkpointing.
+ */
+public final class StandaloneFlink implements AutoCloseable {
+  private static final String TETHER = "io.tideline.flinkruntime.Tethered";
+  private static final String JOB_MANAGER =
+      "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
+  private static final String TASK_MANAGER =
+      "org.apache.flink.runtime.taskexecutor.TaskManagerRunner";
+  private static final String CLI = "org.apache.flink.client.cli.CliFrontend";
+
+  public record CommandResult(int exitCode, String stdout, String stderr) {}
+
+  public static final class Builder {
+    private final Path dir;
+    private final Path lib;
+    private final Map<String, String> config = new HashMap<>();
+    private int slots = 4;
+
+    private Builder(Path dir, Path lib) {
+      this.dir = dir;
+      this.lib = lib;
+    }
+
+    public Builder slots(int slots) {
+      this.slots = slots;
+      return this;
+    }
+
+    public Builder config(String key, String value) {
+      config.put(key, value);
+      return this;
+    }
+
+    /** Returns once the TaskManager has registered. */
+    public StandaloneFlink start() throws IOException {
+      StandaloneFlink flink = new StandaloneFlink(new FlinkHome(dir, lib, slots, config));
+      try {
+        flink.startTaskManager();
+        return flink;
+      } catch (IOException | RuntimeException e) {
+        flink.close();
+        throw e;
+      }
+    }
+  }
+
+  private record Child(String name, Process process) {
+    void kill() {
+      process.destroyForcibly().onExit().join();
+    }
+  }
+
+  private final FlinkHome home;
+  private final FlinkRest rest;
+  private final Child jobManager;
+  private final List<Child> children = new ArrayList<>();
+  private final AtomicInteger taskManagers = new AtomicInteger();
+  private final AtomicInteger commands = new AtomicInteger();
+  private boolean closed;
+
+  private StandaloneFlink(FlinkHome home) throws IOException {
+    this.home = home;
+    rest = new FlinkRest(webUrl());
+    jobManager = spawn("jobmanager", List.of(JOB_MANAGER, "--configDir", home.dir.toString()));
+  }
+
+  /**
+   * @param dir takes the configuration, temporary files and, under {@code log/}, the logs
+   * @param lib the {@code target/lib} folder of the flink-runtime module
+   */
+  public static Builder builder(Path dir, Path lib) {
+    return new Builder(dir, lib);
+  }
+
+  public String webUrl() {
+    return "http://" + home.restAddress;
+  }
+
+  public FlinkRest rest() {
+    return rest;
+  }
+
+  /** Starts one more TaskManager and waits until it has registered. */
+  public void startTaskManager() throws IOException {
+    String id = "taskmanager-" + taskManagers.incrementAndGet();
+    String dir = home.dir.toString();
+    Child taskManager =
+        spawn(id, List.of(TASK_MANAGER, "--configDir", dir, "-Dtaskmanager.resource-id=" + id));
+    Waits.patiently()
+        .alias(id + " to register; logs are in " + home.log(""))
+        .ignoreExceptionsMatching(
+            e -> e instanceof UncheckedIOException || e instanceof FlinkRestException)
+        .until(
+            () -> {
+              requireAlive(jobManager);
+              requireAlive(taskManager);
+              return rest.taskManagerIds().contains(id);
+            });
+  }
+
+  /** Sends SIGKILL to the oldest running TaskManager and waits until it is gone. */
+  public synchronized void killTaskManager() {
+    children.stream()
+        .filter(child -> child.name.startsWith("taskmanager") && child.process.isAlive())
+        .findFirst()
+        .orElseThrow(() -> new IllegalStateException("No TaskManager is running"))
+        .kill();
+  }
+
+  /** Runs {@code flink run -m ADDRESS args}. Pass {@code -d} for a job that does not end. */
+  public CommandResult flinkRun(List<String> args) throws IOException, InterruptedException {
+    Child cli = spawn("cli-" + commands.incrementAndGet(), concat(cliRun(), args));
+    try {
+      if (!cli.process.waitFor(Waits.TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+        throw new IllegalStateException("flink run did not end; see " + home.log(cli.name + ".*"));
+      }
+      return new CommandResult(cli.process.exitValue(), output(cli, ".out"), output(cli, ".err"));
+    } finally {
+      cli.kill();
+    }
+  }
+
+  /** The words, unquoted, that stand for {@code flink run -m ADDRESS} in a shell. */
+  public List<String> flinkCommand() {
+    return concat(concat(List.of("env", "FLINK_CONF_DIR=" + home.dir), home.java("cli")), cliRun());
+  }
+
+  /** Kills every child process and waits until they are gone. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    children.forEach(Child::kill);
+  }
+
+  private List<String> cliRun() {
+    return List.of(CLI, "run", "-m", home.restAddress);
+  }
+
+  private synchronized Child spawn(String name, List<String> mainAndArgs) throws IOException {
+    if (closed) {
+      throw new IllegalStateException("The cluster is closed");
+    }
+    ProcessBuilder builder =
+        new ProcessBuilder(concat(concat(home.java(name), List.of(TETHER)), mainAndArgs))
+            .redirectOutput(home.log(name + ".out").toFile())
+            .redirectError(home.log(name + ".err").toFile());
+    // Another installation's plugins and settings must not leak in.
+    builder.environment().keySet().removeIf(variable -> variable.startsWith("FLINK_"));
+    builder.environment().put("FLINK_CONF_DIR", home.dir.toString());
+    Child child = new Child(name, builder.start());
+    children.add(child);
+    return child;
+  }
+
+  private void requireAlive(Child child) throws IOException {
+    if (!child.process.isAlive()) {
+      throw new IllegalStateException(
+          "Flink's %s exited with code %d; see %s%n%s"
+              .formatted(
+                  child.name,
+                  child.process.exitValue(),
+                  home.log(child.name + ".log"),
+                  output(child, ".err")));
+    }
+  }
+
+  private String output(Child child, String suffix) throws IOException {
+    return Files.readString(home.log(child.name + suffix));
+  }
+
+  private static List<String> concat(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

@@ -1,0 +1,22 @@
+package io.tideline.harness.flink;
+
+import java.time.Duration;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** How the harness waits for Flink. */
+final class Waits {
+  static final Duration TIMEOUT = Duration.ofMinutes(3);
+
+  private Waits() {}
+
+  /** Leaves alone the failures of other threads, which fault tests cause on purpose. */
+  static ConditionFactory patiently() {
+    return Awaitility.await()
+        .dontCatchUncaughtExceptions()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200))
+        .atMost(TIMEOUT);
+  }
+}
