@@ -1,0 +1,209 @@
+package io.tideline.simulator;
+
+import io.tideline.ledger.Ledger;
+import io.tideline.simulator.core.KeySet;
+import io.tideline.simulator.core.Sent;
+import io.tideline.simulator.core.Simulation;
+import io.tideline.simulator.encoding.Keys;
+import io.tideline.simulator.feed.FeedService;
+import io.tideline.simulator.feed.FeedSettings;
+import io.tideline.simulator.feed.Feeds;
+import io.tideline.simulator.pd.PdMember;
+import io.tideline.simulator.store.KvService;
+import io.tideline.simulator.tidb.ClusterDdl;
+import io.tideline.simulator.tidb.Table;
+import io.tideline.simulator.tidb.TableSpec;
+import io.tideline.simulator.tidb.Transaction;
+import io.tideline.simulator.types.Column;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** PD members and TiKV stores on loopback ports, and the means to act out a scenario on them. */
+public final class SimulatedCluster implements AutoCloseable {
+  /** The meta keys of all databases and tables. */
+  public static final KeySet CATALOG = () -> List.of(Keys.CATALOG);
+
+  private final Parts parts;
+  private final Servers servers = new Servers();
+  private final List<String> pdAddresses = new ArrayList<>();
+  private final Faults faults;
+
+  private SimulatedCluster(Builder options) {
+    Simulation simulation = new Simulation(options.seed, options.strict);
+    parts =
+        new Parts(
+            simulation,
+            options.stores,
+            new FeedSettings(options.resolvedTsInterval, options.feedV2, options.feedMemoryQuota));
+    faults = new Faults(parts, options.seed);
+    synchronized (simulation) {
+      for (int store = 1; store <= options.stores; store++) {
+        parts.pd.addStore(
+            servers.start(
+                new KvService(simulation, parts.mvcc, parts.regions, parts.stores, store)
+                    .bindService(),
+                FeedService.of(parts.hub, parts.stores, store)));
+      }
+      for (int member = 0; member < options.pdMembers; member++) {
+        pdAddresses.add(
+            servers.start(new PdMember(simulation, parts.pd, parts.mvcc, member).bindService()));
+        parts.pd.addMember(pdAddresses.get(member));
+      }
+      parts.hub.start();
+    }
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Every member's {@code host:port}, joined by commas. At first the last one leads. */
+  public String pdAddresses() {
+    return String.join(",", pdAddresses);
+  }
+
+  /** A fresh timestamp, above every commit so far and below every later one. */
+  public long now() {
+    synchronized (parts.simulation) {
+      return parts.simulation.oracle().next();
+    }
+  }
+
+  /** Moves PD's clock ahead of the wall clock for good, which ages locks and safe points. */
+  public void advanceClock(Duration forward) {
+    synchronized (parts.simulation) {
+      parts.simulation.oracle().jump(forward);
+    }
+  }
+
+  public Ledger ledger() {
+    return parts.tidb.ledger();
+  }
+
+  /** Creates the database too, if there is none. */
+  public Table createTable(String database, String name, Column... columns) {
+    return createTable(TableSpec.table(database, name, columns));
+  }
+
+  public Table createTable(TableSpec spec) {
+    return parts.tidb.createTable(spec);
+  }
+
+  public ClusterDdl ddl() {
+    return parts.tidb.ddl();
+  }
+
+  /** {@code mysql.tidb_ddl_job}, to aim faults at or to change the row format of. */
+  public Table jobTable() {
+    return parts.tidb.jobTable();
+  }
+
+  public Transaction begin() {
+    return parts.tidb.begin();
+  }
+
+  public Faults faults() {
+    return faults;
+  }
+
+  public Gc gc() {
+    return new Gc(parts);
+  }
+
+  public Feeds feeds() {
+    return new Feeds(parts.hub);
+  }
+
+  /** How often the cluster has sent something. */
+  public long sent(Sent what) {
+    return parts.simulation.sent(what);
+  }
+
+  /** Waits until the cluster has sent something at least once. */
+  public void awaitSent(Sent what) {
+    parts.simulation.await(what.name(), () -> sent(what) > 0);
+  }
+
+  /** The number of locks on these keys, of any kind. */
+  public int locks(KeySet keys) {
+    synchronized (parts.simulation) {
+      return keys.ranges().stream().mapToInt(range -> parts.mvcc.locks(range).size()).sum();
+    }
+  }
+
+  /** Returns the violations so far and forgets them, for a test that expects some. */
+  public List<String> takeViolations() {
+    return parts.simulation.takeViolations();
+  }
+
+  /** Stops the servers, and throws an AssertionError if a client broke a rule. */
+  @Override
+  public void close() {
+    parts.simulation.stop();
+    servers.stop();
+    List<String> violations = takeViolations();
+    if (!violations.isEmpty()) {
+      throw new AssertionError(
+          "The simulated cluster saw violations:\n  " + String.join("\n  ", violations));
+    }
+  }
+
+  /** The options of a cluster. */
+  public static final class Builder {
+    private long seed = 1;
+    private int stores = 3;
+    private int pdMembers = 3;
+    private boolean strict = true;
+    private boolean feedV2 = true;
+    private long feedMemoryQuota = 256 << 20;
+    private Duration resolvedTsInterval = Duration.ofMillis(50);
+
+    private Builder() {}
+
+    public Builder seed(long value) {
+      seed = value;
+      return this;
+    }
+
+    public Builder stores(int count) {
+      stores = count;
+      return this;
+    }
+
+    public Builder pdMembers(int count) {
+      pdMembers = count;
+      return this;
+    }
+
+    /** With false, nothing is a violation: reads below the safe point just return less. */
+    public Builder strict(boolean value) {
+      strict = value;
+      return this;
+    }
+
+    /** Stores answer EventFeedV2 with UNIMPLEMENTED, as before TiKV 7.3. */
+    public Builder withoutFeedV2() {
+      feedV2 = false;
+      return this;
+    }
+
+    /** The bytes that may wait for a slow reader before its subscriptions are congested. */
+    public Builder feedMemoryQuota(long bytes) {
+      feedMemoryQuota = bytes;
+      return this;
+    }
+
+    public Builder resolvedTsInterval(Duration interval) {
+      resolvedTsInterval = interval;
+      return this;
+    }
+
+    public SimulatedCluster start() {
+      if (stores < 1 || pdMembers < 1) {
+        throw new IllegalArgumentException("A cluster needs at least one store and one PD member");
+      }
+      return new SimulatedCluster(this);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.tideline.simulator.core;
+
+import java.time.Duration;
+
+/** The timestamp oracle: the wall clock, plus any jumps. */
+public final class Oracle {
+  public static final int LOGICAL_BITS = 18;
+
+  private long jumpedMillis;
+  private long last;
+
+  public static long millis(long ts) {
+    return ts >>> LOGICAL_BITS;
+  }
+
+  public long next() {
+    return next(1);
+  }
+
+  /** Allocates a batch and returns the largest of it. */
+  public long next(int count) {
+    last = Math.max(last, (System.currentTimeMillis() + jumpedMillis) << LOGICAL_BITS) + count;
+    return last;
+  }
+
+  public void jump(Duration forward) {
+    if (forward.isNegative()) {
+      throw new IllegalArgumentException("The clock only jumps forward, not by " + forward);
+    }
+    jumpedMillis += forward.toMillis();
+  }
+}

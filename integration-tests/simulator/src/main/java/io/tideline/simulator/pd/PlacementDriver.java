@@ -1,0 +1,76 @@
+package io.tideline.simulator.pd;
+
+import io.tideline.proto.Metapb;
+import io.tideline.proto.Pdpb;
+import io.tideline.simulator.core.Countdown;
+import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.core.Simulation;
+import io.tideline.simulator.region.Regions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The state that PD's members share. */
+public final class PlacementDriver {
+  public final SafePoints safePoints;
+  public final RegionAnswers answers;
+  public final Countdown headerErrors = new Countdown();
+
+  final List<Pdpb.Member> members = new ArrayList<>();
+  final List<Metapb.Store> stores = new ArrayList<>();
+
+  private final Simulation simulation;
+  private int leader;
+  private int elections;
+  private int outages;
+
+  public PlacementDriver(Simulation simulation, Regions regions) {
+    this.simulation = simulation;
+    this.safePoints = new SafePoints(simulation);
+    this.answers = new RegionAnswers(simulation, regions);
+  }
+
+  /** The last member added leads, so that a client has to look beyond the first address. */
+  public void addMember(String address) {
+    leader = members.size();
+    members.add(
+        Pdpb.Member.newBuilder()
+            .setName("pd-" + leader)
+            .setMemberId(leader + 1L)
+            .addClientUrls("http://" + address)
+            .build());
+  }
+
+  public void addStore(String address) {
+    stores.add(
+        Metapb.Store.newBuilder()
+            .setId(stores.size() + 1L)
+            .setAddress(address)
+            .setVersion("8.5.7")
+            .build());
+  }
+
+  public void moveLeader() {
+    leader = (leader + 1) % members.size();
+  }
+
+  /** Nobody leads until the release, and then the next member does. */
+  public Hold holdElection() {
+    elections++;
+    moveLeader();
+    return simulation.hold(() -> elections--);
+  }
+
+  public Hold outage() {
+    outages++;
+    return simulation.hold(() -> outages--);
+  }
+
+  boolean isDown() {
+    return outages > 0;
+  }
+
+  /** The leader's index, or -1 during an election. */
+  int leader() {
+    return elections > 0 ? -1 : leader;
+  }
+}
