@@ -59,7 +59,9 @@ public record TableInfo(
         MetaJson.isPublic(table),
         // A create with foreign keys and a drop both pass through this state. The revision
         // counts updates, and a drop has made at least two by then.
-        table.path("state").asInt() == STATE_DELETE_ONLY && table.path("revision").asLong() == 1);
+        !table.path("fk_info").isEmpty()
+            && table.path("state").asInt() == STATE_DELETE_ONLY
+            && table.path("revision").asLong() == 1);
   }
 
   /** The columns of a decoded row, in its order: those that are public and stored. */
