@@ -1,0 +1,242 @@
+package io.tideline.codec.catalog;
+
+import static io.tideline.codec.Fixtures.NOT_NULL;
+import static io.tideline.codec.Fixtures.addIndex;
+import static io.tideline.codec.Fixtures.column;
+import static io.tideline.codec.Fixtures.hex;
+import static io.tideline.codec.Fixtures.json;
+import static io.tideline.codec.Fixtures.table;
+import static io.tideline.codec.catalog.Writes.DONE;
+import static io.tideline.codec.catalog.Writes.OTHER;
+import static io.tideline.codec.catalog.Writes.QUEUED;
+import static io.tideline.codec.catalog.Writes.RUNNING;
+import static io.tideline.codec.catalog.Writes.SHOP;
+import static io.tideline.codec.catalog.Writes.delete;
+import static io.tideline.codec.catalog.Writes.deleteDatabase;
+import static io.tideline.codec.catalog.Writes.job;
+import static io.tideline.codec.catalog.Writes.keyed;
+import static io.tideline.codec.catalog.Writes.partitioned;
+import static io.tideline.codec.catalog.Writes.put;
+import static io.tideline.codec.catalog.Writes.putDatabase;
+import static io.tideline.codec.catalog.Writes.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tideline.codec.CodecException;
+import io.tideline.codec.catalog.Catalog.Write;
+import io.tideline.codec.filter.TableFilter;
+import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.key.MetaKeys;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CatalogTest {
+  private Catalog catalog = load(false);
+
+  /** `Shop` is captured and `other` is not. */
+  private static Catalog load(boolean force, Write... more) {
+    Catalog catalog =
+        new Catalog(new TableSelection(TableFilter.parse(List.of("shop.*"), false), force));
+    List.of(more).forEach(write -> catalog.load(write.key(), write.value()));
+    List.of(
+            put(OTHER, keyed(200, "o")),
+            put(SHOP, keyed(100, "T")),
+            putDatabase(OTHER, "other"),
+            putDatabase(SHOP, "Shop"))
+        .forEach(write -> catalog.load(write.key(), write.value()));
+    return catalog;
+  }
+
+  @Test
+  void readsTidbsKeys() {
+    String hash = "6d 44423a3200000000fb 0000000000000068";
+    assertThat(MetaKeys.parse(hex(hash + "5461626c653a3130ff3400000000000000f8")))
+        .isEqualTo(new MetaKeys.TableKey(2, 104));
+    assertThat(MetaKeys.parse(hex("6d 4442730000000000fa 0000000000000068 44423a3200000000fb")))
+        .isEqualTo(new MetaKeys.DatabaseKey(2));
+    assertThat(MetaKeys.catalogStart()).isEqualTo(hex("6d4442"));
+    assertThat(MetaKeys.catalogEnd()).isEqualTo(hex("6d4443"));
+    assertThat(DdlJob.TABLE_ID).isEqualTo(281474976710654L);
+  }
+
+  @Test
+  void capturesRealTablesWithAUsableKey() {
+    ObjectNode view = table(105, "view", column(1, 0, 0));
+    view.putObject("view");
+    ObjectNode sequence = table(106, "sequence");
+    sequence.putObject("sequence");
+    Write[] tables = {
+      put(SHOP, partitioned(keyed(101, "P`q"), 11, 12)),
+      put(SHOP, unique(102, "unique", NOT_NULL, 5)),
+      put(SHOP, unique(103, "nullable", 0, 5)),
+      put(SHOP, unique(104, "building", NOT_NULL, 3)),
+      put(SHOP, view),
+      put(SHOP, sequence),
+      put(SHOP, keyed(107, "temporary").put("temp_table_type", 1)),
+      new Write(Writes.metaKey("DB:2", "TID:100"), hex("3130"))
+    };
+    catalog = load(false, tables);
+    assertThat(catalog.tables()).containsOnlyKeys("`shop`.`t`", "`shop`.`p``q`", "`shop`.`unique`");
+    assertThat(catalog.tables().get("`shop`.`p``q`").physicalIds()).containsExactly(11L, 12L);
+    assertThat(catalog.tables().get("`shop`.`t`"))
+        .usingRecursiveComparison()
+        .isEqualTo(new TableDefinition("Shop", json(keyed(100, "T")), List.of(100L)));
+    assertThat(catalog.skippedTables()).containsExactly("`shop`.`building`", "`shop`.`nullable`");
+    assertThat(load(true, tables).tables()).hasSize(5);
+    assertThat(load(true, tables).skippedTables()).isEmpty();
+  }
+
+  @Test
+  void givesEachTableOfAMergedCreateItsOwnStatement() throws Exception {
+    String first = "create table b (x int comment 'a;\\';b') /* ; */";
+    String second = "CREATE TABLE `a;` (x int) -- ;\n comment \"it's\"";
+    ObjectNode job = job(60, 0, DONE).put("query", first + "; " + second + ";");
+    job.withObject("binlog").putArray("MultipleTableInfos").add(keyed(8, "b")).add(keyed(7, "a;"));
+    assertThat(apply(row(job), put(SHOP, keyed(7, "a;")), put(SHOP, keyed(8, "b"))))
+        .extracting(TableChange::ddl)
+        .containsExactly(new Ddl(3, "Shop", "a;", second), new Ddl(3, "Shop", "b", first));
+  }
+
+  @Test
+  void splitsStatementsOfOtherModesOrElseKeepsThemWhole() {
+    assertThat(SqlStatements.split("a '\\'; b;", 2)).containsExactly("a '\\'", "b");
+    assertThat(SqlStatements.split("a -- x; b;", 2)).containsExactly("a -- x", "b");
+    assertThat(SqlStatements.split("a; b;", 3)).containsExactly("a; b;", "a; b;", "a; b;");
+  }
+
+  @Test
+  void dropsOneTableOfSeveral() throws Exception {
+    Write job = row(job(4, 100, DONE).put("query", "drop table t, other.o"));
+    assertThat(apply(job, delete(SHOP, 100)))
+        .containsExactly(
+            new TableChange(
+                "`shop`.`t`", 9, null, new Ddl(4, "Shop", "T", "DROP TABLE `Shop`.`T`")));
+  }
+
+  @Test
+  void announcesNothingForAChangeWithoutAJobOrAJobWithoutAChange() throws Exception {
+    assertThat(apply(put(SHOP, keyed(100, "T").put("comment", "x"))))
+        .singleElement()
+        .matches(change -> change.ddl() == null && change.definition() != null);
+    assertThat(apply(row(14, 100, QUEUED), row(job(7, 100, 5).put("id", 1)))).isEmpty();
+    assertThat(apply(new Write(row(7, 100, DONE).key(), null))).isEmpty();
+    assertThat(apply(row(1, 0, DONE), putDatabase(3, "new"))).isEmpty();
+    ObjectNode view = table(105, "view");
+    view.putObject("view");
+    assertThat(apply(row(21, 105, DONE), put(SHOP, view))).isEmpty();
+  }
+
+  @Test
+  void refusesRenamesThatTouchACapturedName() {
+    Write job = row(14, 100, RUNNING);
+    refused("RENAME TABLE", "`Shop`.`T` (now `Shop`.`u`)", job, put(SHOP, keyed(100, "u")));
+    refused("RENAME TABLE", "`Shop`.`t`", job, put(SHOP, keyed(100, "t")));
+    refused("RENAME TABLE", "`other`.`T`", job, delete(SHOP, 100), put(OTHER, keyed(100, "T")));
+    refused("RENAME TABLE", "`Shop`.`o`", job, delete(OTHER, 200), put(SHOP, keyed(200, "o")));
+  }
+
+  @Test
+  void followsAChildWhoseUncapturedParentIsRenamed() throws Exception {
+    ObjectNode child = keyed(100, "T");
+    child.putArray("fk_info").addObject().put("ref_table", "p");
+    assertThat(apply(row(14, 200, RUNNING), put(OTHER, keyed(200, "p")), put(SHOP, child)))
+        .singleElement()
+        .matches(change -> change.name().equals("`shop`.`t`") && change.ddl() == null);
+  }
+
+  @Test
+  void refusesAnExchangeOnlyWhenItSwapsIds() throws Exception {
+    ObjectNode parent = keyed(200, "o");
+    assertThat(apply(put(OTHER, partitioned(parent, 11)))).isEmpty();
+    assertThat(apply(row(42, 100, RUNNING), put(SHOP, keyed(100, "T").put("revision", 1))))
+        .hasSize(1);
+    refused(
+        "EXCHANGE PARTITION",
+        "`Shop`.`T`",
+        row(42, 100, DONE),
+        delete(SHOP, 100),
+        put(SHOP, keyed(11, "T")),
+        put(OTHER, partitioned(parent, 100)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"25, FLASHBACK TABLE", "63, FLASHBACK DATABASE", "99, unknown type 99", "5, CREATE"})
+  void refusesATableThatIsNotCreated(int type, String kind) throws Exception {
+    refused(kind, "`Shop`.`back`", row(type, 7, DONE), put(SHOP, keyed(7, "back")));
+    assertThat(apply(row(type, 7, DONE), put(OTHER, keyed(7, "back")))).isEmpty();
+  }
+
+  @Test
+  void refusesOtherChangesThatItCannotFollow() {
+    String t = "`Shop`.`T`";
+    refused("DROP DATABASE", t, row(2, 0, DONE), deleteDatabase(SHOP), delete(SHOP, 100));
+    refused("unknown type 99", t, row(99, 100, DONE));
+    refused("unknown type 99", t, row(99, 0, RUNNING), put(SHOP, keyed(100, "T").put("x", 1)));
+    refused("without a CREATE TABLE job", "`Shop`.`n`", put(SHOP, keyed(7, "n")));
+    refused("without a DROP TABLE job", t, delete(SHOP, 100));
+    refused("physical ids", t, delete(SHOP, 100), put(SHOP, keyed(7, "T")));
+  }
+
+  @Test
+  void refusesAClusterFlashbackBeforeItRewritesRows() throws Exception {
+    assertThat(apply(row(job(62, 0, RUNNING).put("schema_state", 1)))).isEmpty();
+    refused("FLASHBACK CLUSTER", "every table", row(job(62, 0, RUNNING).put("schema_state", 2)));
+  }
+
+  @Test
+  void refusesAGainedOrLostKeyUnlessForced() throws Exception {
+    Write with = put(SHOP, unique(7, "k", NOT_NULL, 5));
+    Write without = put(SHOP, unique(7, "k", NOT_NULL, 2));
+    catalog = load(false, with);
+    refused("removes a table's last", "`Shop`.`k`", row(8, 7, RUNNING), without);
+    catalog = load(false, without);
+    refused("gives a table its first", "`Shop`.`k`", row(7, 7, DONE), with);
+    catalog = load(true, without);
+    assertThat(apply(row(7, 7, DONE), with))
+        .extracting(TableChange::ddl)
+        .containsExactly(new Ddl(7, "Shop", "k", "sql 7"));
+  }
+
+  @Test
+  void keepsUpWithUncapturedTables() throws Exception {
+    assertThat(apply(row(3, 7, DONE), put(SHOP, unique(7, "k", 0, 5)))).isEmpty();
+    assertThat(apply(row(14, 7, RUNNING), put(SHOP, unique(7, "renamed", 0, 5)))).isEmpty();
+    assertThat(catalog.skippedTables()).containsExactly("`shop`.`renamed`");
+    assertThat(apply(row(2, 0, DONE), deleteDatabase(OTHER), delete(OTHER, 200))).isEmpty();
+    assertThat(catalog.tables()).containsOnlyKeys("`shop`.`t`");
+  }
+
+  @Test
+  void reportsACorruptCatalog() {
+    assertThatThrownBy(() -> apply(new Write(delete(SHOP, 100).key(), hex("7b736563726574"))))
+        .isInstanceOf(CodecException.class)
+        .hasMessage("a table definition is not valid JSON")
+        .hasNoCause();
+    assertThatThrownBy(() -> apply(put(77, keyed(7, "n"))))
+        .isInstanceOf(CodecException.class)
+        .hasMessageContaining("database 77");
+  }
+
+  private List<TableChange> apply(Write... writes) throws UnfollowableDdlException {
+    return catalog.apply(9, List.of(writes));
+  }
+
+  private void refused(String kind, String table, Write... writes) {
+    Set<String> before = catalog.tables().keySet();
+    assertThatThrownBy(() -> apply(writes))
+        .isInstanceOf(UnfollowableDdlException.class)
+        .hasMessageContainingAll(kind, table)
+        .hasMessageNotContaining("sql");
+    assertThat(catalog.tables().keySet()).isEqualTo(before);
+  }
+
+  private static ObjectNode unique(long id, String name, int flags, int indexState) {
+    ObjectNode table = table(id, name, column(1, 3, flags));
+    addIndex(table, false, 0).put("state", indexState);
+    return table;
+  }
+}

@@ -1,0 +1,120 @@
+package io.tideline.codec.row;
+
+import static io.tideline.codec.Fixtures.KEY_PREFIX;
+import static io.tideline.codec.Fixtures.PRIMARY;
+import static io.tideline.codec.Fixtures.addIndex;
+import static io.tideline.codec.Fixtures.column;
+import static io.tideline.codec.Fixtures.hex;
+import static io.tideline.codec.Fixtures.json;
+import static io.tideline.codec.Fixtures.rowOf;
+import static io.tideline.codec.Fixtures.table;
+import static io.tideline.codec.Fixtures.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tideline.codec.CodecException;
+import io.tideline.codec.schema.TableInfo;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntConsumer;
+import org.junit.jupiter.api.Test;
+
+/** Damaged bytes either still decode or give a CodecException; anything else fails the test. */
+class CorruptionTest {
+  static final byte[] FORMAT_1 =
+      hex(
+          "0802 06 05027ffffa"
+              + "0804 0a 03 02000000 1a000000 09 12000000 04 02000000 0100000000000000"
+              + "0806 14 02000000 cdcc8c3f cdcc0c40"
+              + "0808 05 bffccccccccccccd"
+              + "080a 0a 0d e9 01 39"
+              + "0812 080e");
+
+  private static final byte[] KEY =
+      hex(KEY_PREFIX + "01 6162000000000000 f9 06 0402 8132 07 7fffffffc4653600");
+  private static final List<byte[]> VALUES =
+      List.of(
+          FORMAT_1,
+          hex("80 00 0300 0100 04 06 09 01 0800 1000 1100 bffccccccccccccd 3f420ffb7efff37e 07"),
+          rowOf(1, hex("140a 7fffffff84e52d8b7fff")),
+          rowOf(2, hex("01 01000000 1c000000 13000000 0300 0c 16000000 6b6579 05 76616c7565")),
+          rowOf(2, hex("0f 80a0c0b8c8baa01f")),
+          rowOf(2, hex("11 00ca9a3b00000000 00000000")),
+          rowOf(3, hex("02000000 cdcc8c3f cdcc0c40")));
+
+  private final Random random = new Random(20);
+  private final byte[] definition = definition();
+
+  @Test
+  void rows() {
+    TableInfo table = TableInfo.parse(definition);
+    RowDecoder decoder = new RowDecoder(table);
+    int columns = table.rowColumns().size();
+    VALUES.forEach(v -> assertThat(texts(decoder.decode(KEY, v), columns)).contains("ab", "1.50"));
+    expectBothOutcomes(
+        60_000,
+        round -> {
+          byte[] value = VALUES.get(round % VALUES.size());
+          boolean inKey = round % 5 == 0;
+          texts(decoder.decode(inKey ? damage(KEY) : KEY, inKey ? value : damage(value)), columns);
+        });
+  }
+
+  @Test
+  void definitions() {
+    expectBothOutcomes(
+        5000,
+        round -> {
+          byte[] damaged = round % 4 == 0 ? damage(definition) : definition.clone();
+          // Other digits keep the JSON valid, and so reach further.
+          for (int i = 0; i < damaged.length; i++) {
+            if (Character.isDigit(damaged[i]) && random.nextInt(60) == 0) {
+              damaged[i] = (byte) ('1' + random.nextInt(9));
+            }
+          }
+          TableInfo table = TableInfo.parse(damaged);
+          Row row = new RowDecoder(table).decode(KEY, VALUES.get(round % VALUES.size()));
+          texts(row, table.rowColumns().size());
+        });
+  }
+
+  private static void expectBothOutcomes(int rounds, IntConsumer attempt) {
+    int refused = 0;
+    for (int round = 0; round < rounds; round++) {
+      try {
+        attempt.accept(round);
+      } catch (CodecException e) {
+        refused++;
+      }
+    }
+    assertThat(refused).isBetween(rounds / 10, rounds * 9 / 10);
+  }
+
+  private byte[] damage(byte[] bytes) {
+    int length = random.nextInt(5) == 0 ? random.nextInt(bytes.length + 4) : bytes.length;
+    byte[] damaged = Arrays.copyOf(bytes, length);
+    for (int hits = 1 + random.nextInt(3); hits > 0 && length > 0; hits--) {
+      int[] choices = {0, 0x7f, 0x80, 0xff, random.nextInt(0x15), random.nextInt(256)};
+      damaged[random.nextInt(length)] = (byte) choices[random.nextInt(choices.length)];
+    }
+    return damaged;
+  }
+
+  private static byte[] definition() {
+    ObjectNode table =
+        table(
+            column(10, 254, PRIMARY),
+            column(11, 246, PRIMARY, 2),
+            column(12, 11, PRIMARY),
+            column(1, 246, 0, 4).put("origin_default", "1.25"),
+            column(2, 245, 0),
+            column(3, 225, 0).put("origin_default", "[1e38]"),
+            column(4, 5, 0).put("origin_default", "1e300"),
+            column(5, 245, 0),
+            column(6, 12, 0, 6).put("origin_default", "2024-01-01 10:00:00"),
+            column(9, 3, 0));
+    addIndex(table.put("is_common_handle", true), true, 0, 1, 2);
+    return json(table);
+  }
+}
