@@ -20,6 +20,10 @@ public final class RecordKeys {
     return prefix(physicalId, 's');
   }
 
+  public static long physicalId(byte[] rowKey) {
+    return ByteBuffer.wrap(rowKey).getLong(1) ^ Long.MIN_VALUE;
+  }
+
   public static boolean isRowOf(long physicalId, byte[] key) {
     return key.length > PREFIX_LENGTH
         && Arrays.equals(key, 0, PREFIX_LENGTH, start(physicalId), 0, PREFIX_LENGTH);

@@ -1,0 +1,25 @@
+package io.tideline.source;
+
+import io.tideline.codec.CodecException;
+import io.tideline.tikv.TikvException;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Decides whether a failure restarts the job or ends it. */
+public final class Failures {
+  private Failures() {}
+
+  /** Ends the job, where a restart would fail the same way or carry on past a loss. */
+  public static RuntimeException permanent(String message) {
+    return new SuppressRestartsException(new IllegalStateException(message));
+  }
+
+  /** Wraps a background thread's failure, to be thrown on one of Flink's. */
+  public static RuntimeException forFlink(Throwable failure) {
+    if (failure instanceof TikvException.Permanent || failure instanceof CodecException) {
+      return new SuppressRestartsException(failure);
+    }
+    return failure instanceof RuntimeException unchecked
+        ? unchecked
+        : new IllegalStateException(failure);
+  }
+}

@@ -1,0 +1,105 @@
+package io.tideline.source.enumerator;
+
+import com.google.protobuf.ByteString;
+import io.tideline.codec.catalog.Catalog;
+import io.tideline.codec.catalog.DdlJob;
+import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.UnfollowableDdlException;
+import io.tideline.codec.key.RecordKeys;
+import io.tideline.tikv.KeyRange;
+import io.tideline.tikv.Tso;
+import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.CommittedWrite;
+import io.tideline.tikv.feed.FeedListener;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the feeds of the meta keys and of the DDL job table on commit ts, and applies them to a
+ * catalog in commit order. Runs on the change feed's event thread.
+ */
+final class SchemaFeed {
+  /**
+   * The changes since the last update, up to {@code resolvedTs}.
+   *
+   * @param stopReason set on the last update, if the commit at {@code resolvedTs} cannot be
+   *     followed
+   */
+  record Update(List<TableChange> changes, long resolvedTs, @Nullable String stopReason) {}
+
+  private static final KeyRange JOBS =
+      KeyRange.of(RecordKeys.start(DdlJob.TABLE_ID), RecordKeys.end(DdlJob.TABLE_ID));
+
+  private final Catalog catalog;
+  private final Consumer<Update> updates;
+  private final NavigableMap<Long, Map<ByteString, Catalog.Write>> unresolved = new TreeMap<>();
+  private final Side meta = new Side();
+  private final Side jobs = new Side();
+  private long resolvedTs;
+  private boolean stopped;
+
+  SchemaFeed(Catalog catalog, long startTs, Consumer<Update> updates) {
+    this.catalog = catalog;
+    this.resolvedTs = startTs;
+    this.updates = updates;
+  }
+
+  void subscribe(ChangeFeed feed) {
+    long startTs = resolvedTs;
+    feed.subscribe(CatalogScan.RANGE, startTs, meta);
+    feed.subscribe(JOBS, startTs, jobs);
+  }
+
+  private void applyUpTo(long ts) {
+    List<TableChange> changes = new ArrayList<>();
+    while (!unresolved.isEmpty() && unresolved.firstKey() <= ts) {
+      Map.Entry<Long, Map<ByteString, Catalog.Write>> commit = unresolved.pollFirstEntry();
+      try {
+        changes.addAll(catalog.apply(commit.getKey(), List.copyOf(commit.getValue().values())));
+      } catch (UnfollowableDdlException e) {
+        stopped = true;
+        updates.accept(new Update(changes, commit.getKey(), stopReason(e, commit.getKey())));
+        return;
+      }
+    }
+    resolvedTs = ts;
+    updates.accept(new Update(changes, ts, null));
+  }
+
+  private static String stopReason(UnfollowableDdlException cause, long commitTs) {
+    return ("The feed stops at %s: it %s. Kafka has every change up to there. Make the same change"
+            + " downstream, then start the feed without a savepoint and with --start-ts %d.")
+        .formatted(Tso.describe(commitTs), cause.getMessage(), commitTs);
+  }
+
+  private final class Side implements FeedListener {
+    private long sideResolvedTs;
+
+    @Override
+    public void onWrites(List<CommittedWrite> writes) {
+      if (stopped) {
+        return;
+      }
+      for (CommittedWrite write : writes) {
+        unresolved
+            .computeIfAbsent(write.commitTs(), ts -> new HashMap<>())
+            .put(ByteString.copyFrom(write.key()), new Catalog.Write(write.key(), write.value()));
+      }
+    }
+
+    @Override
+    public void onResolved(long ts) {
+      sideResolvedTs = ts;
+      long both = Math.min(meta.sideResolvedTs, jobs.sideResolvedTs);
+      if (!stopped && both > resolvedTs) {
+        applyUpTo(both);
+      }
+    }
+  }
+}

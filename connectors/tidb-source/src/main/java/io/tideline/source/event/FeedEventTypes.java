@@ -1,0 +1,102 @@
+package io.tideline.source.event;
+
+import io.tideline.codec.catalog.Ddl;
+import io.tideline.codec.catalog.TableChange;
+import io.tideline.state.Position;
+import io.tideline.state.RawRow;
+import io.tideline.state.SchemaSnapshots;
+import io.tideline.state.format.Fields;
+import io.tideline.state.format.StreamType;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+
+/** How the source's records cross the network. Checkpoints are aligned, so none is ever stored. */
+public final class FeedEventTypes {
+  public static final TypeInformation<FeedEvent> EVENT =
+      new StreamType<>(FeedEvent.class, FeedEventTypes::write, FeedEventTypes::read);
+  public static final TypeInformation<Progress> PROGRESS =
+      new StreamType<>(Progress.class, FeedEventTypes::writeProgress, FeedEventTypes::readProgress);
+
+  private static final int BATCH = 0;
+  private static final int RETIRED = 1;
+  private static final int GLOBAL_CHECKPOINT = 2;
+
+  private FeedEventTypes() {}
+
+  private static void write(FeedEvent event, DataOutput out) throws IOException {
+    if (event instanceof TableBatch batch) {
+      out.writeByte(BATCH);
+      Fields.writeString(batch.name(), out);
+      Fields.writeBytes(batch.previous().bytes(), out);
+      Fields.writeList(batch.rows(), FeedEventTypes::writeRow, out);
+      Fields.writeOptional(batch.change(), FeedEventTypes::writeChange, out);
+    } else if (event instanceof Progress progress) {
+      out.writeByte(GLOBAL_CHECKPOINT);
+      writeProgress(progress, out);
+    } else {
+      out.writeByte(RETIRED);
+      Fields.writeString(event.name(), out);
+    }
+  }
+
+  private static FeedEvent read(DataInput in) throws IOException {
+    return switch (in.readByte()) {
+      case BATCH ->
+          new TableBatch(
+              Fields.readString(in),
+              readPosition(in),
+              Fields.readList(row -> RawRow.readValues(readPosition(row), row), in),
+              Fields.readOptional(FeedEventTypes::readChange, in));
+      case GLOBAL_CHECKPOINT -> readProgress(in);
+      case RETIRED -> new TableRetired(Fields.readString(in));
+      default -> throw new IOException("A record of the source is damaged.");
+    };
+  }
+
+  private static void writeProgress(Progress progress, DataOutput out) throws IOException {
+    out.writeLong(progress.globalCheckpoint());
+    Fields.writeOptional(progress.stopReason(), Fields::writeString, out);
+  }
+
+  private static Progress readProgress(DataInput in) throws IOException {
+    return new Progress(in.readLong(), Fields.readOptional(Fields::readString, in));
+  }
+
+  private static void writeRow(RawRow row, DataOutput out) throws IOException {
+    Fields.writeBytes(row.position().bytes(), out);
+    row.writeValues(out);
+  }
+
+  private static Position readPosition(DataInput in) throws IOException {
+    return Position.fromBytes(Fields.readBytes(in));
+  }
+
+  private static void writeChange(TableChange change, DataOutput out) throws IOException {
+    Fields.writeString(change.name(), out);
+    out.writeLong(change.commitTs());
+    Fields.writeOptional(change.definition(), SchemaSnapshots::write, out);
+    Fields.writeOptional(change.ddl(), FeedEventTypes::writeDdl, out);
+  }
+
+  private static TableChange readChange(DataInput in) throws IOException {
+    return new TableChange(
+        Fields.readString(in),
+        in.readLong(),
+        Fields.readOptional(SchemaSnapshots::read, in),
+        Fields.readOptional(FeedEventTypes::readDdl, in));
+  }
+
+  private static void writeDdl(Ddl ddl, DataOutput out) throws IOException {
+    out.writeInt(ddl.type());
+    Fields.writeString(ddl.database(), out);
+    Fields.writeString(ddl.table(), out);
+    Fields.writeString(ddl.sql(), out);
+  }
+
+  private static Ddl readDdl(DataInput in) throws IOException {
+    return new Ddl(
+        in.readInt(), Fields.readString(in), Fields.readString(in), Fields.readString(in));
+  }
+}

@@ -1,0 +1,16 @@
+package io.tideline.source.event;
+
+import io.tideline.codec.catalog.TableChange;
+import io.tideline.state.Position;
+import io.tideline.state.RawRow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive changes of one table name: rows under one schema, then possibly a change of it.
+ *
+ * @param previous the furthest position emitted before this batch
+ */
+public record TableBatch(
+    String name, Position previous, List<RawRow> rows, @Nullable TableChange change)
+    implements FeedEvent {}

@@ -1,0 +1,130 @@
+package io.tideline.source.table;
+
+import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.format.ChangeFormat;
+import io.tideline.source.Failures;
+import io.tideline.source.event.FeedEvent;
+import io.tideline.source.event.FeedEventTypes;
+import io.tideline.source.event.Progress;
+import io.tideline.source.event.TableBatch;
+import io.tideline.state.Position;
+import io.tideline.state.RawRow;
+import io.tideline.state.TableCheckpoint;
+import io.tideline.state.TableState;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * Keyed by table name. Passes each change on exactly once, decoded with the schema that held when
+ * it committed. State is touched per batch, never per row.
+ */
+public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEvent, T> {
+  public static final OutputTag<Progress> PROGRESS =
+      new OutputTag<>("global-checkpoint", FeedEventTypes.PROGRESS);
+
+  private static final long serialVersionUID = 1L;
+  private static final int CODECS_KEPT = 4096;
+
+  private record Schema(String name, long ts) {}
+
+  private final ChangeFormat<T> format;
+  private transient TableState state;
+  private transient Map<Schema, TableCodec<T>> codecs;
+  private transient Counter rowsDelivered;
+  private transient Counter rowsReplayed;
+
+  @SuppressWarnings("NullAway.Init") // Flink calls open first.
+  public TableOperator(ChangeFormat<T> format) {
+    this.format = format;
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    state = new TableState(getRuntimeContext());
+    codecs = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+    rowsDelivered = getRuntimeContext().getMetricGroup().counter("rowsDelivered");
+    rowsReplayed = getRuntimeContext().getMetricGroup().counter("rowsReplayed");
+  }
+
+  @Override
+  public void processElement(FeedEvent event, Context context, Collector<T> out) throws Exception {
+    if (event instanceof TableBatch batch) {
+      state.save(deliver(batch, state.checkpoint(), out));
+    } else if (event instanceof Progress progress) {
+      context.output(PROGRESS, progress);
+    } else {
+      state.clear();
+    }
+  }
+
+  private TableCheckpoint deliver(TableBatch batch, TableCheckpoint from, Collector<T> out)
+      throws Exception {
+    if (batch.previous().isAfter(from.delivered())) {
+      throw incompleteState(
+          "Table %s goes on from %s, but its checkpoint stands at %s"
+              .formatted(batch.name(), batch.previous(), from.delivered()));
+    }
+    Position delivered = from.delivered();
+    TableCodec<T> codec = null;
+    for (RawRow row : batch.rows()) {
+      if (row.position().isAfter(delivered)) {
+        codec = codec != null ? codec : codecOf(new Schema(batch.name(), from.schemaTs()));
+        codec.convert(row, out::collect);
+        delivered = row.position();
+        rowsDelivered.inc();
+      } else {
+        rowsReplayed.inc();
+      }
+    }
+    TableChange change = batch.change();
+    if (change == null || !Position.afterRowsAt(change.commitTs()).isAfter(delivered)) {
+      return new TableCheckpoint(delivered, from.schemaTs());
+    }
+    return apply(change, from.schemaTs(), out);
+  }
+
+  private TableCheckpoint apply(TableChange change, long oldSchemaTs, Collector<T> out)
+      throws Exception {
+    long ts = change.commitTs();
+    if (change.ddl() != null) {
+      format.ddl(ts, change.ddl(), out::collect);
+    }
+    // Replays are dropped undecoded, so no position after this one needs the old snapshot.
+    state.pruneSchema(oldSchemaTs);
+    codecs.remove(new Schema(change.name(), oldSchemaTs));
+    if (change.definition() == null) {
+      return new TableCheckpoint(Position.afterRowsAt(ts), TableCheckpoint.NO_SCHEMA);
+    }
+    state.addSchema(ts, change.definition());
+    return new TableCheckpoint(Position.afterRowsAt(ts), ts);
+  }
+
+  private TableCodec<T> codecOf(Schema schema) throws Exception {
+    TableCodec<T> codec = codecs.get(schema);
+    if (codec == null) {
+      TableDefinition definition = state.schemaAt(schema.ts());
+      if (definition == null) {
+        throw incompleteState("Table %s has rows but no schema snapshot".formatted(schema.name()));
+      }
+      if (codecs.size() == CODECS_KEPT) {
+        codecs.remove(codecs.keySet().iterator().next());
+      }
+      codec = new TableCodec<>(schema.name(), definition, format);
+      codecs.put(schema, codec);
+    }
+    return codec;
+  }
+
+  private static RuntimeException incompleteState(String problem) {
+    return Failures.permanent(
+        problem
+            + ". The keyed state was not restored with the source's: restore a whole checkpoint or"
+            + " savepoint of this feed.");
+  }
+}
