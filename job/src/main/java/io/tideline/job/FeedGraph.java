@@ -1,0 +1,65 @@
+package io.tideline.job;
+
+import io.tideline.job.coordinator.GcCoordinator;
+import io.tideline.kafka.KafkaMessage;
+import io.tideline.kafka.canal.CanalJsonFormat;
+import io.tideline.kafka.delivery.ExactlyOnceSink;
+import io.tideline.kafka.delivery.KafkaTarget;
+import io.tideline.source.SourceSettings;
+import io.tideline.source.TidbSource;
+import io.tideline.source.event.FeedEvent;
+import io.tideline.source.event.FeedEventTypes;
+import io.tideline.source.event.Progress;
+import io.tideline.source.table.TableOperator;
+import io.tideline.state.format.Fields;
+import io.tideline.state.format.StreamType;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The operators of a feed. Savepoints know them by their uids, which must never change. */
+final class FeedGraph {
+  private static final TypeInformation<KafkaMessage> MESSAGE =
+      new StreamType<>(
+          KafkaMessage.class,
+          (message, out) -> {
+            out.writeUTF(message.topic());
+            out.writeInt(message.partition());
+            Fields.writeBytes(message.value(), out);
+          },
+          in -> new KafkaMessage(in.readUTF(), in.readInt(), Fields.readBytes(in)));
+
+  private FeedGraph() {}
+
+  static void build(
+      StreamExecutionEnvironment env, SourceSettings source, KafkaTarget kafka, int partitions) {
+    CanalJsonFormat format = new CanalJsonFormat(kafka.uri(), partitions);
+    SingleOutputStreamOperator<KafkaMessage> messages =
+        env.fromSource(
+                new TidbSource(source),
+                WatermarkStrategy.noWatermarks(),
+                "TiKV change log",
+                FeedEventTypes.EVENT)
+            .uid("tideline-source")
+            .keyBy(FeedEvent::name, Types.STRING)
+            .process(new TableOperator<>(format), MESSAGE)
+            .name("Tables")
+            .uid("tideline-tables");
+    DataStream<Progress> progress = messages.getSideOutput(TableOperator.PROGRESS);
+    ExactlyOnceSink sink =
+        new ExactlyOnceSink(
+            kafka,
+            commits ->
+                progress
+                    .global()
+                    .connect(commits.global())
+                    .transform(
+                        "GC coordinator", Types.VOID, new GcCoordinator(source, kafka, format))
+                    .uid("gc-coordinator")
+                    .forceNonParallel());
+    messages.sinkTo(sink).name("Kafka").uid("tideline-kafka");
+  }
+}

@@ -1,0 +1,41 @@
+package io.tideline.job;
+
+import io.tideline.job.config.BadInputException;
+import io.tideline.job.config.JobArguments;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The job jar's entry point. */
+public final class Main {
+  private static final int REFUSED = 2;
+
+  private Main() {}
+
+  public static void main(String[] args) throws Exception {
+    try {
+      if (JobArguments.asksForHelp(args)) {
+        if (!ownsProcess()) {
+          throw new BadInputException(JobArguments.usage());
+        }
+        System.out.print(JobArguments.usage());
+        System.exit(0);
+      }
+      new Submission(JobArguments.parse(args), warning -> System.err.println("Warning: " + warning))
+          .submit(StreamExecutionEnvironment.getExecutionEnvironment());
+    } catch (BadInputException e) {
+      if (!ownsProcess()) {
+        throw e;
+      }
+      // Flink's command line would bury the message in a stack trace.
+      System.err.println("Error: " + e.getMessage());
+      System.exit(REFUSED);
+    }
+  }
+
+  /** False inside a JobManager, as with the web UI and application mode: an exit would end it. */
+  private static boolean ownsProcess() {
+    StackTraceElement[] stack = Thread.currentThread().getStackTrace();
+    String outermost = stack[stack.length - 1].getClassName();
+    return outermost.equals("org.apache.flink.client.cli.CliFrontend")
+        || outermost.equals(Main.class.getName());
+  }
+}

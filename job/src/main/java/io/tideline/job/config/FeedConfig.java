@@ -1,0 +1,143 @@
+package io.tideline.job.config;
+
+import io.tideline.codec.filter.TableFilter;
+import io.tideline.codec.filter.TableSelection;
+import io.tideline.kafka.config.GoDuration;
+import io.tideline.kafka.config.Spelling;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.MemorySize;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of {@code --config}, in the layout of TiCDC's changefeed file.
+ *
+ * @param notes a sentence for each key that was accepted but has no effect
+ */
+public record FeedConfig(
+    TableSelection tables,
+    @Nullable String protocol,
+    Duration gcTtl,
+    Duration gcRetention,
+    long eventStoreBytes,
+    List<String> notes) {
+  private static final String RULES = "filter.rules";
+  private static final String CASE_SENSITIVE = "case-sensitive";
+  private static final String FORCE_REPLICATE = "force-replicate";
+  private static final String PROTOCOL = "sink.protocol";
+  private static final String GC_TTL = "gc-ttl";
+  private static final String GC_RETENTION = "gc-retention";
+  private static final String EVENT_STORE_MEMORY = "event-store-memory";
+  private static final List<String> KEYS =
+      List.of(
+          RULES,
+          CASE_SENSITIVE,
+          FORCE_REPLICATE,
+          PROTOCOL,
+          GC_TTL,
+          GC_RETENTION,
+          EVENT_STORE_MEMORY);
+
+  /** TiCDC's keys that do not change Kafka's messages. */
+  private static final List<String> WITHOUT_EFFECT =
+      List.of(
+          "memory-quota",
+          "sql-mode",
+          "mounter",
+          "scheduler",
+          "sink.csv",
+          "sink.terminator",
+          "sink.date-separator",
+          "sink.encoder-concurrency");
+
+  /** TiCDC's keys that would change the output or the feed's behaviour. */
+  private static final List<String> UNSUPPORTED =
+      List.of(
+          "changefeed-error-stuck-duration",
+          "filter.event-filters",
+          "filter.ignore-txn-start-ts",
+          "integrity",
+          "sink.column-selectors",
+          "sink.debezium",
+          "sink.delete-only-output-handle-key-columns",
+          "sink.dispatchers",
+          "sink.kafka-config",
+          "sink.only-output-updated-columns",
+          "sink.open",
+          "sink.schema-registry");
+
+  /** A shorter one could run out between two renewals. */
+  private static final Duration MIN_GC_TTL = Duration.ofMinutes(1);
+
+  public static FeedConfig defaults() {
+    return of(ConfigFile.empty());
+  }
+
+  public static FeedConfig read(Path path) {
+    return of(ConfigFile.read(path));
+  }
+
+  private static FeedConfig of(ConfigFile file) {
+    List<String> notes = checkKeys(file);
+    Duration gcTtl = file.parsed(GC_TTL, "24h", GoDuration::parse);
+    if (gcTtl.compareTo(MIN_GC_TTL) < 0) {
+      throw file.error(GC_TTL, "must be at least \"1m\"");
+    }
+    Duration gcRetention = file.parsed(GC_RETENTION, "10m", GoDuration::parse);
+    if (gcRetention.isNegative()) {
+      throw file.error(GC_RETENTION, "must not be negative");
+    }
+    return new FeedConfig(
+        new TableSelection(filter(file), file.flag(FORCE_REPLICATE)),
+        file.text(PROTOCOL),
+        gcTtl,
+        gcRetention,
+        file.parsed(EVENT_STORE_MEMORY, "64mb", MemorySize::parseBytes),
+        notes);
+  }
+
+  private static TableFilter filter(ConfigFile file) {
+    List<String> rules = file.texts(RULES, List.of());
+    try {
+      // TiCDC reads an empty list as everything, too.
+      return TableFilter.parse(rules.isEmpty() ? List.of("*.*") : rules, file.flag(CASE_SENSITIVE));
+    } catch (IllegalArgumentException e) {
+      throw file.error(RULES, "is wrong: " + e.getMessage());
+    }
+  }
+
+  private static List<String> checkKeys(ConfigFile file) {
+    List<String> notes = new ArrayList<>();
+    for (String key : file.keys()) {
+      if (isUnder(WITHOUT_EFFECT, key)) {
+        notes.add("The config key " + key + " has no effect here.");
+      } else if (isUnder(UNSUPPORTED, key)) {
+        throw file.error(key, "is not supported yet; remove it");
+      } else if (!KEYS.contains(key)) {
+        throw file.error(key, "is not a known key. " + suggestionFor(key));
+      }
+    }
+    return notes;
+  }
+
+  private static String suggestionFor(String key) {
+    String last = key.substring(key.lastIndexOf('.') + 1);
+    if (KEYS.contains(last)) {
+      return "Move " + last + " above the first [section]";
+    }
+    List<String> known =
+        Stream.of(KEYS, WITHOUT_EFFECT, UNSUPPORTED).flatMap(List::stream).toList();
+    return "The nearest is "
+        + KEYS.stream()
+            .filter(name -> name.endsWith("." + last))
+            .findFirst()
+            .orElseGet(() -> Spelling.nearest(key, known));
+  }
+
+  private static boolean isUnder(List<String> names, String key) {
+    return names.stream().anyMatch(name -> key.equals(name) || key.startsWith(name + "."));
+  }
+}

@@ -1,0 +1,106 @@
+package io.tideline.job.config;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.PipelineOptionsInternal;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
+
+/** Fills in what the cluster leaves unset, and refuses what would break a guarantee. */
+public final class FlinkSettings {
+  private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(5);
+
+  private final ReadableConfig cluster;
+
+  public FlinkSettings(ReadableConfig cluster) {
+    this.cluster = cluster;
+  }
+
+  /** Also true in application mode with high availability, where a failover reruns the program. */
+  public boolean mayRestore() {
+    return cluster.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isPresent()
+        || (!cluster.get(HighAvailabilityOptions.HA_MODE).equalsIgnoreCase("none")
+            && cluster.getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID).isPresent());
+  }
+
+  /** The settings to lay over the cluster's. */
+  public Configuration completed(Duration transactionTimeout, Consumer<String> warnings) {
+    Configuration job = new Configuration();
+    require(
+        job,
+        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+        CheckpointingMode.EXACTLY_ONCE,
+        "repeat or lose rows");
+    require(
+        job,
+        CheckpointingOptions.ENABLE_UNALIGNED,
+        false,
+        "let GC pass rows that are not in Kafka");
+    require(
+        job,
+        CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS,
+        1,
+        "let GC pass a checkpoint that can be restored");
+    require(
+        job,
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
+        "leave a cancelled feed with nothing to resume from");
+    require(job, StateRecoveryOptions.APPROXIMATE_LOCAL_RECOVERY, false, "lose rows at a failure");
+    if (cluster.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+      throw refusal(ExecutionOptions.RUNTIME_MODE, "turn checkpoints off", "set it to STREAMING");
+    }
+    job.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, interval(transactionTimeout));
+    job.set(
+        StateBackendOptions.STATE_BACKEND,
+        cluster.getOptional(StateBackendOptions.STATE_BACKEND).orElse("rocksdb"));
+    if (cluster.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).isPresent()) {
+      job.set(
+          CheckpointingOptions.INCREMENTAL_CHECKPOINTS,
+          cluster.getOptional(CheckpointingOptions.INCREMENTAL_CHECKPOINTS).orElse(true));
+    } else {
+      warnings.accept(
+          "%s is not set, so checkpoints stay in the JobManager's memory and end with the job. Set it for anything but a trial."
+              .formatted(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key()));
+    }
+    return job;
+  }
+
+  private Duration interval(Duration transactionTimeout) {
+    ConfigOption<Duration> option = CheckpointingOptions.CHECKPOINTING_INTERVAL;
+    Duration interval = cluster.getOptional(option).orElse(DEFAULT_INTERVAL);
+    if (interval.isZero()) {
+      throw refusal(option, "turn checkpoints off", "remove it");
+    }
+    Duration longestGap =
+        interval.plus(cluster.get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS));
+    if (longestGap.compareTo(transactionTimeout) >= 0) {
+      throw new BadInputException(
+          "Checkpoints would be up to %d s apart, but Kafka discards a transaction after %d s. Lower %s, or raise transaction-timeout in the sink URI."
+              .formatted(longestGap.toSeconds(), transactionTimeout.toSeconds(), option.key()));
+    }
+    return interval;
+  }
+
+  private <T> void require(Configuration job, ConfigOption<T> option, T value, String otherwise) {
+    if (!cluster.getOptional(option).orElse(value).equals(value)) {
+      throw refusal(option, otherwise, "set it to " + value + " for this job");
+    }
+    job.set(option, value);
+  }
+
+  private BadInputException refusal(ConfigOption<?> option, String effect, String remedy) {
+    return new BadInputException(
+        "Flink's setting %s: %s would %s; %s."
+            .formatted(option.key(), cluster.get(option), effect, remedy));
+  }
+}

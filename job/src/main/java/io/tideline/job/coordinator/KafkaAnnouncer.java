@@ -1,0 +1,77 @@
+package io.tideline.job.coordinator;
+
+import io.tideline.kafka.canal.CanalJsonFormat;
+import io.tideline.kafka.delivery.KafkaTarget;
+import io.tideline.kafka.delivery.Transactions;
+import io.tideline.kafka.delivery.WatermarkWriter;
+import io.tideline.source.Failures;
+import io.tideline.source.event.Progress;
+import io.tideline.tikv.Threads;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes confirmed progress visible to consumers, on its own thread: Kafka may be away. */
+final class KafkaAnnouncer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaAnnouncer.class);
+
+  private final Transactions transactions;
+  private final CanalJsonFormat format;
+  private final @Nullable WatermarkWriter watermarks;
+  private final Consumer<RuntimeException> onFailure;
+  private final ExecutorService thread = Threads.single("watermarks");
+  private final AtomicReference<@Nullable Progress> unsent = new AtomicReference<>();
+  private boolean triedAborting;
+  private long lastWatermark;
+
+  KafkaAnnouncer(KafkaTarget kafka, CanalJsonFormat format, Consumer<RuntimeException> onFailure) {
+    this.transactions = new Transactions(kafka);
+    this.format = format;
+    this.watermarks = kafka.uri().tidbExtension() ? new WatermarkWriter(kafka) : null;
+    this.onFailure = onFailure;
+  }
+
+  void announce(Progress confirmed) {
+    unsent.set(confirmed);
+    thread.execute(this::sendLatest);
+  }
+
+  @Override
+  public void close() {
+    Threads.stop(thread);
+    if (watermarks != null) {
+      watermarks.close();
+    }
+  }
+
+  private void sendLatest() {
+    Progress progress = unsent.getAndSet(null);
+    if (progress == null) {
+      return;
+    }
+    try {
+      if (!triedAborting) {
+        // Once is enough: what is missed here times out.
+        triedAborting = true;
+        transactions.abortEarlierSubmissions();
+      }
+      if (watermarks != null && progress.globalCheckpoint() > lastWatermark) {
+        watermarks.write(format.watermark(progress.globalCheckpoint()));
+        lastWatermark = progress.globalCheckpoint();
+      }
+    } catch (ExecutionException | KafkaException e) {
+      LOG.warn("Progress could not be announced to Kafka; the next checkpoint tries again.", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    if (progress.stopReason() != null) {
+      onFailure.accept(Failures.permanent(progress.stopReason()));
+    }
+  }
+}
