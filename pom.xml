@@ -22,6 +22,9 @@
     <module>integration-tests/simulator</module>
     <module>integration-tests/harness</module>
     <module>integration-tests/flink-runtime</module>
+    <module>integration-tests/demo</module>
+    <module>integration-tests/client-tests</module>
+    <module>integration-tests/end-to-end</module>
   </modules>
 
   <properties>

@@ -1,0 +1,195 @@
+package io.tideline.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.harness.validate.Message;
+import io.tideline.harness.validate.Scope;
+import io.tideline.harness.validate.TopicReader;
+import io.tideline.harness.validate.Validators;
+import io.tideline.harness.validate.Verdict;
+import io.tideline.job.Submission;
+import io.tideline.job.config.JobArguments;
+import io.tideline.ledger.Ledger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** One changefeed with a topic of its own, submitted the way the job's entry point does it. */
+public final class Feed implements AutoCloseable {
+  private static final AtomicInteger FEEDS = new AtomicInteger();
+  private static final Set<String> ENDED = Set.of("FINISHED", "FAILED", "CANCELED");
+
+  public final String id = "feed-" + FEEDS.incrementAndGet();
+  public final String topic = id;
+  public final List<String> warnings = new ArrayList<>();
+
+  private final LocalStack stack;
+  private final Configuration flink;
+  private final TopicReader reader;
+  private String uriParameters = "enable-tidb-extension=true&partition-num=3";
+  private String pdAddresses;
+  private String config = "";
+  private long startTs;
+  private String job;
+
+  public Feed(LocalStack stack, String pdAddresses) {
+    this.stack = stack;
+    this.pdAddresses = pdAddresses;
+    reader = new TopicReader(stack.kafka.bootstrapServers(), topic);
+    flink = stack.clientSettings();
+    flink("execution.checkpointing.interval", "200ms");
+    flink("execution.checkpointing.dir", stack.dir.resolve("checkpoints").toUri().toString());
+    flink("restart-strategy.type", "fixed-delay");
+    flink("restart-strategy.fixed-delay.attempts", "20");
+    flink("restart-strategy.fixed-delay.delay", "100ms");
+  }
+
+  public Feed flink(String key, String value) {
+    flink.setString(key, value);
+    return this;
+  }
+
+  public Feed pd(String addresses) {
+    pdAddresses = addresses;
+    return this;
+  }
+
+  public Feed uriParameters(String parameters) {
+    uriParameters = parameters;
+    return this;
+  }
+
+  /** Lines of the config file, after one that lets GC come right up to the feed. */
+  public Feed config(String lines) {
+    config = lines;
+    return this;
+  }
+
+  /** Every later submission repeats this {@code --start-ts}. */
+  public Feed from(long ts) {
+    startTs = ts;
+    return this;
+  }
+
+  public long startTs() {
+    return startTs;
+  }
+
+  public void start(int parallelism) throws Exception {
+    submit(new Configuration(flink), parallelism);
+  }
+
+  public void restore(String path, int parallelism) throws Exception {
+    Configuration settings = new Configuration(flink);
+    settings.setString("execution.state-recovery.path", path);
+    submit(settings, parallelism);
+  }
+
+  public String job() {
+    return job;
+  }
+
+  public String stopWithSavepoint() {
+    awaitNewCheckpoint();
+    return stack.rest.stopWithSavepoint(job, stack.dir.resolve("savepoints"));
+  }
+
+  /** Returns the path of the last checkpoint. */
+  public String cancel() {
+    stack.rest.cancel(job);
+    return lastCheckpoint();
+  }
+
+  public String lastCheckpoint() {
+    return stack.rest.latestCheckpoint(job).orElseThrow().externalPath();
+  }
+
+  public void failTasks() throws Exception {
+    int restarts = restarts();
+    stack.replaceTaskManager();
+    await("a restart", () -> restarts() > restarts);
+  }
+
+  public int restarts() {
+    return stack.rest.restarts(job);
+  }
+
+  public void await(String what, Callable<Boolean> condition) {
+    stack.rest.await(job, what, condition);
+  }
+
+  public void awaitNewCheckpoint() {
+    stack.rest.awaitState(job, "RUNNING");
+    stack.rest.awaitCheckpoints(job, stack.rest.completedCheckpoints(job) + 1);
+  }
+
+  public void awaitWatermark(long ts) {
+    await("a watermark at " + ts, () -> watermark() >= ts);
+  }
+
+  public long watermark() {
+    reader.poll();
+    return reader.watermark();
+  }
+
+  /** Waits until the job has failed for good, and returns its exception history. */
+  public String awaitFailure() {
+    stack.rest.awaitState(job, "FAILED");
+    return stack.rest.exceptionHistory(job);
+  }
+
+  /** The sum of a counter over all subtasks, as last fetched. */
+  public long metric(String name) {
+    return stack.rest.metric(job, name).stream().mapToLong(Long::parseLong).sum();
+  }
+
+  public List<Message> messages() {
+    return reader.readToEnd();
+  }
+
+  public List<Message> rows() {
+    return messages().stream().filter(message -> message.kind() == Message.Kind.ROW).toList();
+  }
+
+  /** Fails unless the topic holds just what was committed in the scope, and that is something. */
+  public void assertHolds(Ledger ledger, Scope scope) {
+    Verdict verdict = Validators.check(ledger, scope, messages());
+    assertThat(verdict.problems()).as(verdict.summary()).isEmpty();
+    assertThat(verdict.committed()).isPositive().isEqualTo(verdict.delivered());
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+    if (job != null && !ENDED.contains(stack.rest.state(job))) {
+      stack.rest.cancel(job);
+    }
+  }
+
+  private void submit(Configuration settings, int parallelism) throws Exception {
+    settings.setString("parallelism.default", String.valueOf(parallelism));
+    Path file =
+        Files.writeString(stack.dir.resolve(id + ".toml"), "gc-retention = '0s'\n" + config);
+    String uri =
+        "kafka://%s/%s?protocol=canal-json&%s"
+            .formatted(stack.kafka.bootstrapServers(), topic, uriParameters);
+    JobArguments arguments =
+        JobArguments.parse(
+            "--pd=" + pdAddresses,
+            "--sink-uri=" + uri,
+            "--changefeed-id=" + id,
+            "--config=" + file,
+            "--start-ts=" + startTs);
+    job =
+        new Submission(arguments, warnings::add)
+            .submit(new StreamExecutionEnvironment(settings))
+            .getJobID()
+            .toHexString();
+  }
+}

@@ -1,0 +1,139 @@
+package io.tideline.e2e;
+
+import static io.tideline.simulator.types.Columns.integer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.simulator.SimulatedCluster;
+import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.tidb.Table;
+import io.tideline.simulator.tidb.Transaction;
+import io.tideline.simulator.workload.ShopWorkload;
+import org.junit.jupiter.api.Test;
+
+class RecoveryIT extends SimulatedFeedTest {
+  @Test
+  void taskFailuresLoseAndRepeatNothing() throws Exception {
+    ShopWorkload shop = new ShopWorkload(cluster, 2);
+    start(2);
+    try (Hold gc = cluster.gc().runEagerly();
+        Hold writes = shop.runInBackground(100)) {
+      feed.awaitWatermark(shop.step());
+      shop.addCustomerTier();
+      feed.failTasks();
+      shop.createReviews();
+      feed.awaitWatermark(shop.dropOrderNote());
+      feed.failTasks();
+      feed.awaitWatermark(shop.step());
+    }
+    assertDelivered();
+  }
+
+  @Test
+  void aFailureBeforeTheFirstCheckpointKeepsTheStart() throws Exception {
+    Table orders = createTable("orders");
+    long before = cluster.now();
+    // No --start-ts: the job must remember the "now" that it was submitted at.
+    feed.flink("execution.checkpointing.interval", "10min").start(1);
+    feed.from(before);
+    cluster.feeds().awaitLive(orders);
+    insert(orders, 0, 10).commit();
+    feed.failTasks();
+    feed.await("the rows again", () -> feed.metric("rowsDelivered") == 10);
+    assertThat(stack.rest.completedCheckpoints(feed.job())).isZero();
+
+    String savepoint = stack.rest.stopWithSavepoint(feed.job(), stack.dir.resolve("savepoints"));
+    feed.flink("execution.checkpointing.interval", "200ms").restore(savepoint, 1);
+    assertDelivered();
+  }
+
+  @Test
+  void savepointsRestoreAtOtherParallelisms() throws Exception {
+    ShopWorkload shop = new ShopWorkload(cluster, 3);
+    start(1);
+    try (Hold gc = cluster.gc().runEagerly()) {
+      for (int parallelism : new int[] {3, 2}) {
+        String savepoint;
+        try (Hold writes = shop.runInBackground(100)) {
+          feed.awaitWatermark(shop.steps(100));
+          savepoint = feed.stopWithSavepoint();
+        }
+        Table items = createTable("made_while_stopped_" + parallelism);
+        insert(items, 0, 20).commit();
+        Transaction deletes = cluster.begin();
+        items.keys().subList(0, 5).forEach(key -> deletes.delete(items, key));
+        shop.customers().keys().subList(0, 1).forEach(key -> deletes.delete(shop.customers(), key));
+        deletes.commit();
+        shop.products().addColumn(integer("added_" + parallelism).defaultValue(parallelism));
+        cluster.gc().collect();
+        feed.restore(savepoint, parallelism);
+      }
+      shop.steps(50);
+      assertDelivered();
+    }
+    assertThat(feed.restarts()).isZero();
+  }
+
+  @Test
+  void aRestoreIgnoresAStartTsThatGcHasPassed() throws Exception {
+    Table busy = createTable("busy");
+    Table quiet = createTable("quiet");
+    start(2);
+    insert(quiet, 0, 1).commit();
+    long lastQuietRow = cluster.now();
+    feed.awaitWatermark(insert(busy, 0, 10).commit());
+    cluster.gc().collectPast(lastQuietRow);
+    // Far enough that the quiet table's split is behind GC too.
+    cluster.gc().collectPast(cluster.now());
+    String savepoint = feed.stopWithSavepoint();
+    cluster.begin().delete(busy, 3).update(quiet, 0, "note", "changed").commit();
+    long collected = cluster.gc().collect();
+    int earlier = cluster.feeds().checkpoints(quiet).size();
+
+    feed.restore(savepoint, 3);
+    assertDelivered();
+    assertThat(collected).isGreaterThan(feed.startTs());
+    assertThat(cluster.feeds().checkpoints(quiet).stream().skip(earlier))
+        .isNotEmpty()
+        .allMatch(pulledFrom -> pulledFrom >= collected);
+  }
+
+  @Test
+  void aCancelledFeedResumesFromItsRetainedCheckpoint() throws Exception {
+    ShopWorkload shop = new ShopWorkload(cluster, 4);
+    start(3);
+    try (Hold gc = cluster.gc().runEagerly();
+        Hold writes = shop.runInBackground(100)) {
+      feed.awaitWatermark(shop.steps(20));
+      feed.restore(feed.cancel(), 2);
+      feed.awaitWatermark(shop.step());
+    }
+    assertDelivered();
+  }
+
+  @Test
+  void aCheckpointInsideATransactionResumesAtItsRow() throws Exception {
+    Table orders = createTable("orders");
+    int rows = 60_000;
+    feed.config("event-store-memory = '1mb'").flink("execution.checkpointing.interval", "10ms");
+    start(1);
+    feed.awaitWatermark(cluster.now());
+    insert(orders, 0, rows).commit();
+    feed.await("a part of the transaction", () -> !feed.rows().isEmpty());
+    String checkpoint = feed.cancel();
+    assertThat(feed.rows().size()).isLessThan(rows);
+
+    feed.flink("execution.checkpointing.interval", "200ms").restore(checkpoint, 2);
+    assertDelivered();
+    feed.await("the replay to be counted", () -> feed.metric("rowsReplayed") > 0);
+  }
+
+  @Test
+  void stateOfAnotherClusterIsRefused() throws Exception {
+    start(1);
+    String savepoint = feed.stopWithSavepoint();
+    try (SimulatedCluster other = SimulatedCluster.builder().seed(99).start()) {
+      feed.pd(other.pdAddresses()).restore(savepoint, 1);
+      assertThat(feed.awaitFailure()).contains("but --pd leads to cluster");
+    }
+  }
+}

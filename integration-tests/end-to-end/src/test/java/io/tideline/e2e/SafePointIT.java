@@ -1,0 +1,96 @@
+package io.tideline.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.tidb.Table;
+import java.time.Duration;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class SafePointIT extends SimulatedFeedTest {
+  private String entry() {
+    return "tideline-" + feed.id;
+  }
+
+  private long safePoint() {
+    return cluster.gc().servicePoints().getOrDefault(entry(), 0L);
+  }
+
+  @Test
+  void itFollowsAnIdleFeedAndTheStartEntryGoes() throws Exception {
+    createTable("orders");
+    start(2);
+    long now = cluster.now();
+    feed.await("the safe point to move", () -> safePoint() > now);
+    feed.await("one entry", () -> cluster.gc().servicePoints().keySet().equals(Set.of(entry())));
+    assertThat(cluster.gc().timeToLive(entry()))
+        .isBetween(Duration.ofHours(23), Duration.ofHours(24));
+    feed.await("the gauge", () -> feed.metric("safePointTs") > now);
+  }
+
+  @Test
+  void itWaitsForKafka() throws Exception {
+    Table orders = createTable("orders");
+    start(1);
+    feed.awaitWatermark(insert(orders, 0, 1).commit());
+    stack.kafka.stop();
+    try {
+      long unconfirmed = insert(orders, 1, 2).commit();
+      cluster.feeds().awaitResolved(orders, cluster.now() + (2_000L << 18));
+      assertThat(cluster.gc().collect()).isLessThan(unconfirmed);
+    } finally {
+      stack.kafka.restart();
+    }
+    assertDelivered();
+  }
+
+  @Test
+  void aShortPdOutageIsSurvived() throws Exception {
+    Table orders = createTable("orders");
+    start(1);
+    feed.awaitWatermark(cluster.now());
+    try (Hold outage = cluster.faults().pdOutage()) {
+      feed.awaitWatermark(insert(orders, 0, 5).commit());
+    }
+    cluster.faults().movePdLeader();
+    long now = cluster.now();
+    feed.await("the safe point to move", () -> safePoint() > now);
+    assertDelivered();
+    assertThat(feed.restarts()).isZero();
+  }
+
+  @Test
+  void aSavepointThatGcHasPassedIsRefusedUnread() throws Exception {
+    Table orders = createTable("orders");
+    start(1);
+    feed.awaitWatermark(insert(orders, 0, 5).commit());
+    String savepoint = feed.stopWithSavepoint();
+    cluster.begin().delete(orders, 1).commit();
+    cluster.advanceClock(Duration.ofHours(25));
+    // Only decided, so that GetGCSafePoint does not give it away.
+    cluster.gc().decide(Duration.ZERO);
+
+    feed.restore(savepoint, 1);
+    assertThat(feed.awaitFailure()).contains("is behind TiDB's GC safe point");
+    assertThat(cluster.feeds().checkpoints(orders)).hasSize(1);
+    assertThat(cluster.gc().servicePoints()).isEmpty();
+  }
+
+  @Test
+  void aRunningFeedFailsWhenGcOvertakesIt() throws Exception {
+    Table orders = createTable("orders");
+    start(1);
+    feed.awaitWatermark(cluster.now());
+    try (Hold silence = cluster.faults().silence(orders)) {
+      long stuckBelow = cluster.now();
+      feed.await(
+          "GC to pass the feed",
+          () -> {
+            cluster.advanceClock(Duration.ofHours(25));
+            return cluster.gc().decide(Duration.ZERO) > stuckBelow;
+          });
+      assertThat(feed.awaitFailure()).contains("is behind TiDB's GC safe point");
+    }
+  }
+}
