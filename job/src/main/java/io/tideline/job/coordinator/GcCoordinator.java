@@ -18,6 +18,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins the global checkpoint with the committers' reports. Only a position that a completed
@@ -36,6 +37,7 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
   private transient SafePointKeeper keeper;
   private transient KafkaAnnouncer announcer;
   private transient Progress seen;
+  private transient @Nullable CoordinatorState restoredState;
   private transient boolean enumeratorStarted;
   private transient volatile long confirmed;
 
@@ -60,9 +62,9 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
     confirmed = state.confirmed();
     seen = new Progress(state.restorable(), null);
     confirmations = new Confirmations();
+    restoredState = context.isRestored() ? state : null;
     keeper =
-        new SafePointKeeper(
-            settings, new SafePointKeeper.Target(state, context.isRestored(), false), this::fail);
+        new SafePointKeeper(settings, new SafePointKeeper.Target(state, false, false), this::fail);
     announcer = new KafkaAnnouncer(kafka, format, this::fail);
   }
 
@@ -80,6 +82,11 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
   public void processElement1(StreamRecord<Progress> record) {
     seen = record.getValue();
     enumeratorStarted = true;
+    if (restoredState != null) {
+      // Only now has the enumerator checked that the state is this feed's and this cluster's.
+      keeper.moveTo(new SafePointKeeper.Target(restoredState, true, true));
+      restoredState = null;
+    }
   }
 
   @Override
@@ -90,6 +97,7 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
               report.getCheckpointId(), report.getSubtaskId(), report.getNumberOfSubtasks());
       if (progress != null) {
         confirmed = progress.globalCheckpoint();
+        restoredState = null;
         keeper.moveTo(
             new SafePointKeeper.Target(
                 new CoordinatorState(confirmed, confirmed), true, enumeratorStarted));

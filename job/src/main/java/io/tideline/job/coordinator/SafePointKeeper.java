@@ -19,8 +19,8 @@ final class SafePointKeeper implements AutoCloseable {
   private static final long RENEWAL_SECONDS = 15;
 
   /**
-   * @param created whether a checkpoint was ever committed. Until then only the short-lived entry
-   *     is kept, so that a feed that never gets going does not hold GC for a day
+   * @param created whether this feed has ever committed a checkpoint. Until then only the
+   *     short-lived entry is kept, so that a feed that never gets going does not hold GC for a day
    * @param started whether the enumerator is done writing the short-lived entry
    */
   record Target(CoordinatorState positions, boolean created, boolean started) {}

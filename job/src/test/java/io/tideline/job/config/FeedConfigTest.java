@@ -1,0 +1,104 @@
+package io.tideline.job.config;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FeedConfigTest {
+  @TempDir Path dir;
+
+  @Test
+  void defaults() {
+    FeedConfig config = FeedConfig.defaults();
+
+    assertThat(config.gcTtl()).isEqualTo(Duration.ofHours(24));
+    assertThat(config.gcRetention()).isEqualTo(Duration.ofMinutes(10));
+    assertThat(config.eventStoreBytes()).isEqualTo(64 << 20);
+    assertThat(config.tables().filter().matches("any", "table")).isTrue();
+  }
+
+  @Test
+  void everyKeyInAnyEditorsEncoding() throws IOException {
+    String text =
+        """
+        \uFEFFcase-sensitive = true
+        force-replicate = true
+        gc-ttl = "1h30m"
+        gc-retention = "0s"
+        event-store-memory = "1 GB"
+        memory-quota = 1073741824
+        [filter]
+        rules = ["café.*", "!*.tmp"]
+        [sink]
+        protocol = "canal-json"
+        """
+            .replace("\n", "\r\n");
+    for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
+      FeedConfig config = read(text, charset);
+
+      assertThat(config.gcTtl()).isEqualTo(Duration.ofMinutes(90));
+      assertThat(config.gcRetention()).isZero();
+      assertThat(config.eventStoreBytes()).isEqualTo(1 << 30);
+      assertThat(config.protocol()).isEqualTo("canal-json");
+      assertThat(config.tables().forceReplicate()).isTrue();
+      assertThat(config.tables().filter().matches("café", "t")).isTrue();
+      assertThat(config.tables().filter().matches("Café", "t")).isFalse();
+      assertThat(config.tables().filter().matches("café", "tmp")).isFalse();
+      assertThat(config.notes()).singleElement().asString().contains("memory-quota");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          password = "secret | line 1, column
+          gc-ttl = 86400 | gc-ttl must be a value in quotes
+          gc-ttl = "secret" | such as "24h"
+          gc-ttl = "5s" | at least "1m"
+          gc-retention = "-1s" | gc-retention must
+          event-store-memory = "lots" | such as "64mb"
+          case-sensitive = "yes" | true or false
+          gc_ttl = "1h" | The nearest is gc-ttl
+          rules = ["a.*"] | The nearest is filter.rules
+          [filter];gc-ttl = "1h" | Move gc-ttl above the first [section]
+          [filter];rules = "a.*" | line 2: filter.rules must be a list
+          [filter];rules = ["shop"] | filter.rules is wrong
+          [[filter.event-filters]];matcher = ["a.b"] | filter.event-filters is not supported
+          [sink.kafka-config];sasl-password = "secret" | is not supported
+          """)
+  void refusesWithoutQuotingValues(String lines, String cause) {
+    assertThatThrownBy(() -> read(lines.replace(';', '\n'), UTF_8))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContainingAll("feed.toml", cause)
+        .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void anUnreadableFile() {
+    assertThatThrownBy(() -> read("# café", ISO_8859_1)).hasMessageContaining("Save it as UTF-8");
+    assertThatThrownBy(() -> FeedConfig.read(dir)).hasMessageContaining("cannot be read");
+    assertThatThrownBy(() -> FeedConfig.read(dir.resolve("no")))
+        .hasMessageContaining("cannot be read");
+  }
+
+  private FeedConfig read(String text, Charset charset) throws IOException {
+    return FeedConfig.read(Files.writeString(dir.resolve("feed.toml"), text, charset));
+  }
+}

@@ -1,0 +1,58 @@
+package io.tideline.job.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JobArgumentsTest {
+  @Test
+  void takesTicdcsSpellings() {
+    JobArguments arguments =
+        parse("--pd=http://pd1:2379/,[::1]:2380 --sink-uri u --changefeed-id a-1 --start-ts 42");
+
+    assertThat(arguments.pdAddresses()).containsExactly("pd1:2379", "[::1]:2380");
+    assertThat(arguments.sinkUri()).isEqualTo("u");
+    assertThat(arguments.feedId()).isEqualTo("a-1");
+    assertThat(arguments.startTs()).hasValue(42);
+    assertThat(arguments.config()).isNull();
+  }
+
+  @Test
+  void aStartTsOfZeroMeansNow() {
+    assertThat(parse("--pd p:1 --sink-uri u --changefeed-id a --start-ts 0").startTs()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --sink-uri u --changefeed-id a | --pd is missing
+          --pd p:1 --changefeed-id a | --sink-uri is missing
+          --pd p:1 --sink-uri u | --changefeed-id is missing
+          --pd p --sink-uri u --changefeed-id a | host:port
+          --pd p:70000 --sink-uri u --changefeed-id a | host:port
+          --pd user:secret@p:1 --sink-uri u --changefeed-id a | host:port
+          --pd https://p:1 --sink-uri u --changefeed-id a | TLS
+          --pd p:1 --sink-uri u --changefeed-id a.b | letters and digits
+          --pd p:1 --sink-uri u --changefeed-id a --start-ts 2026-01-01 | must be a TSO
+          --pd p:1 --sink-uri u --changefeed-id a --start-ts -5 | must be a TSO
+          --pd p:1 --sink-url=kafka://secret@k | Did you mean --sink-uri?
+          --pd p:1 kafka://secret@k | without a flag
+          --sink-uri secret --sink-uri secret | stands once
+          --pd | exactly one value
+          """)
+  void refusesWithoutQuotingValues(String line, String cause) {
+    assertThatThrownBy(() -> parse(line))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("secret");
+  }
+
+  private static JobArguments parse(String line) {
+    return JobArguments.parse(line.split(" "));
+  }
+}

@@ -1,0 +1,147 @@
+package io.tideline.state.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tideline.state.Position;
+import io.tideline.state.RawRow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EventStoreTest {
+  @TempDir Path dir;
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 3_000, 50_000, Long.MAX_VALUE})
+  void releasesWhatASortedMapWould(long budget) {
+    Random random = new Random(budget);
+    try (EventStore store = new EventStore(budget, dir)) {
+      List<Modelled> logs = List.of(new Modelled(store), new Modelled(store), new Modelled(store));
+      for (int step = 0; step < 3_000; step++) {
+        Modelled log = logs.get(random.nextInt(logs.size()));
+        int choice = random.nextInt(200);
+        if (choice == 0) {
+          log.clear();
+        } else if (choice < 110) {
+          log.add(random);
+          assertThat(store.memoryUsed()).isLessThanOrEqualTo(budget);
+        } else {
+          log.take(log.promised + random.nextInt(2), 1 + random.nextInt(3_000));
+        }
+      }
+      for (Modelled log : logs) {
+        while (!log.take(Long.MAX_VALUE, 5_000)) {}
+        assertThat(log.released).isGreaterThan(500);
+      }
+      assertThat(store.memoryUsed()).isZero();
+      assertThat(dir.toFile().list()).hasSize(budget == Long.MAX_VALUE ? 0 : 1);
+    }
+    assertThat(dir).isEmptyDirectory();
+  }
+
+  @Test
+  void aTransactionGoesDeletesUpdatesInsertsAndAfterEarlierOnes() {
+    byte[] some = {1};
+    RawRow earlier = RawRow.of(9, 8, new byte[] {9}, some, null);
+    RawRow delete = RawRow.of(10, 5, new byte[] {3}, null, some);
+    RawRow update = RawRow.of(10, 5, new byte[] {2}, some, some);
+    RawRow insert = RawRow.of(10, 5, new byte[] {1}, some, null);
+    RawRow highKey = RawRow.of(10, 5, new byte[] {(byte) 0x80}, some, null);
+    RawRow sameCommitTs = RawRow.of(10, 6, new byte[] {0}, null, some);
+    try (EventStore store = new EventStore(1 << 20, dir)) {
+      EventStore.TableLog log = store.newLog();
+      log.add(List.of(sameCommitTs, highKey, insert, update, delete, earlier));
+
+      assertThat(log.take(10, 1 << 20).rows())
+          .containsExactly(earlier, delete, update, insert, highKey, sameCommitTs);
+    }
+  }
+
+  @Test
+  void aRowBelowWhatWasReleasedIsFatal() {
+    try (EventStore store = new EventStore(1 << 20, dir)) {
+      EventStore.TableLog log = store.newLog();
+      log.add(List.of(RawRow.of(10, 1, new byte[1], new byte[1], null)));
+      log.take(10, 1000);
+
+      assertThatThrownBy(() -> log.add(List.of(RawRow.of(9, 1, new byte[1], new byte[1], null))))
+          .hasMessage("A row at commit ts 9 came after commit ts 10 was released.");
+    }
+  }
+
+  @Test
+  void anUnusableDirectoryNamesTheSetting() throws IOException {
+    try (EventStore store = new EventStore(0, Files.createFile(dir.resolve("file")))) {
+      assertThatThrownBy(
+              () -> store.newLog().add(List.of(RawRow.of(9, 1, new byte[1], new byte[1], null))))
+          .hasMessageContaining("io.tmp.dirs");
+    }
+  }
+
+  private static final class Modelled {
+    final EventStore.TableLog log;
+    final TreeMap<Position, RawRow> model = new TreeMap<>();
+    long promised;
+    int released;
+
+    Modelled(EventStore store) {
+      log = store.newLog();
+    }
+
+    /** Few keys and timestamps, so that rows also come twice. */
+    void add(Random random) {
+      List<RawRow> rows = new ArrayList<>();
+      for (int i = random.nextInt(12); i >= 0; i--) {
+        byte[] key = {(byte) (random.nextInt(8) * 32)};
+        long commitTs = promised + 1 + random.nextInt(20);
+        byte[] value = new byte[(int) (commitTs % 7) * 40];
+        int kind = random.nextInt(3);
+        rows.add(RawRow.of(commitTs, 1, key, kind == 0 ? null : value, kind == 1 ? null : key));
+      }
+      rows.forEach(row -> model.put(row.position(), row));
+      log.add(rows);
+    }
+
+    boolean take(long commitTs, long maxBytes) {
+      promised = commitTs;
+      EventStore.Page page = log.take(commitTs, maxBytes);
+      long bytes = 0;
+      for (RawRow row : page.rows()) {
+        assertThat(bytes).isLessThan(maxBytes);
+        assertThat(row.position().commitTs()).isLessThanOrEqualTo(commitTs);
+        assertThat(text(row)).isEqualTo(text(model.pollFirstEntry().getValue()));
+        bytes += row.heapBytes();
+        released++;
+      }
+      if (page.complete()) {
+        assertThat(model.headMap(Position.afterRowsAt(commitTs))).isEmpty();
+      } else {
+        assertThat(page.rows()).isNotEmpty();
+      }
+      return page.complete();
+    }
+
+    void clear() {
+      log.clear();
+      model.clear();
+    }
+
+    static String text(RawRow row) {
+      return hex(row.position().bytes()) + " " + hex(row.value()) + " " + hex(row.oldValue());
+    }
+
+    static String hex(byte[] bytes) {
+      return bytes == null ? "none" : HexFormat.of().formatHex(bytes);
+    }
+  }
+}
