@@ -2,11 +2,13 @@ package io.tideline.job;
 
 import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.JobArguments;
+import java.util.Arrays;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The job jar's entry point. */
 public final class Main {
   private static final int REFUSED = 2;
+  private static final String FLINK_COMMAND_LINE = "org.apache.flink.client.cli.CliFrontend";
 
   private Main() {}
 
@@ -34,8 +36,7 @@ public final class Main {
   /** False inside a JobManager, as with the web UI and application mode: an exit would end it. */
   private static boolean ownsProcess() {
     StackTraceElement[] stack = Thread.currentThread().getStackTrace();
-    String outermost = stack[stack.length - 1].getClassName();
-    return outermost.equals("org.apache.flink.client.cli.CliFrontend")
-        || outermost.equals(Main.class.getName());
+    return stack[stack.length - 1].getClassName().equals(Main.class.getName())
+        || Arrays.stream(stack).anyMatch(frame -> frame.getClassName().equals(FLINK_COMMAND_LINE));
   }
 }

@@ -1,0 +1,113 @@
+package io.tideline.demo;
+
+import io.tideline.harness.validate.Message;
+import io.tideline.harness.validate.Scope;
+import io.tideline.harness.validate.Validators;
+import io.tideline.harness.validate.Verdict;
+import io.tideline.simulator.SimulatedCluster;
+import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.workload.ShopWorkload;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** What happens to the shop and its feed, in order. */
+final class Story {
+  private static final int TRANSACTIONS_PER_SECOND = 100;
+  private static final int ACTS = 4;
+
+  private final Stack.Running servers;
+  private final SimulatedCluster tikv;
+  private final DemoFeed feed;
+  private final Screen screen;
+  private final ShopWorkload shop;
+
+  Story(Stack.Running servers, DemoFeed feed, Screen screen) {
+    this.servers = servers;
+    this.tikv = servers.tikv();
+    this.feed = feed;
+    this.screen = screen;
+    shop = new ShopWorkload(tikv, 1);
+  }
+
+  /** Every act takes place however short the workload is; the feed then catches up afterwards. */
+  Verdict play(Duration length) throws IOException, InterruptedException {
+    screen.announce("Submitting the job jar at parallelism 2.");
+    feed.submit(2, null);
+    shop.step();
+    feed.catchUp();
+    screen.announce(
+        "The shop opens for %d s. GC collects all that the feed's safe point allows."
+            .formatted(length.toSeconds()));
+    long opened = System.nanoTime();
+    long act = length.toNanos() / ACTS;
+    long end;
+    try (Hold gc = tikv.gc().runEagerly();
+        Ticker ticker = new Ticker(tikv, feed, screen)) {
+      try (OpeningHours hours = new OpeningHours(shop, TRANSACTIONS_PER_SECOND, length)) {
+        sleepUntil(opened + act);
+        killTasks();
+        sleepUntil(opened + 2 * act);
+        changeSchemas();
+        sleepUntil(opened + 3 * act);
+        rescale();
+        sleepUntil(opened + length.toNanos());
+      }
+      screen.announce("The shop has closed. Waiting for Kafka to have everything.");
+      end = feed.catchUp();
+    }
+    return judge(end);
+  }
+
+  /** Gives further feeds something to send. */
+  void keepShopOpen() {
+    shop.runInBackground(2);
+  }
+
+  private void killTasks() throws IOException {
+    screen.announce("Killing the TaskManager and its tasks with SIGKILL, and starting another.");
+    servers.flink().killTaskManager();
+    servers.flink().startTaskManager();
+    feed.catchUp();
+    screen.announce("The feed has recovered from its last checkpoint.");
+  }
+
+  private void changeSchemas() {
+    screen.announce("DDL: adding a column, creating a table and dropping a column.");
+    shop.addCustomerTier();
+    shop.createReviews();
+    shop.dropOrderNote();
+    shop.steps(20);
+    feed.catchUp();
+    for (String type : List.of("INSERT", "UPDATE", "ALTER")) {
+      feed.topic.messages().stream()
+          .filter(message -> message.type().equals(type))
+          .findFirst()
+          .ifPresent(message -> screen.say("    Kafka has: " + message.raw()));
+    }
+  }
+
+  private void rescale() {
+    screen.announce("Stopping with a savepoint.");
+    String savepoint = feed.stopWithSavepoint();
+    shop.steps(20);
+    screen.announce("Restoring the savepoint at parallelism 3.");
+    feed.submit(3, savepoint);
+  }
+
+  private Verdict judge(long end) {
+    List<String> violations = tikv.takeViolations();
+    if (!violations.isEmpty()) {
+      throw new IllegalStateException("The feed broke a rule of TiKV's: " + violations);
+    }
+    screen.announce("Comparing what a read_committed consumer sees with what the shop committed.");
+    List<Message> messages = feed.topic.readToEnd();
+    return Validators.check(
+        tikv.ledger(), new Scope(feed.startTs(), end, (database, table) -> true), messages);
+  }
+
+  private static void sleepUntil(long nanoTime) throws InterruptedException {
+    TimeUnit.NANOSECONDS.sleep(nanoTime - System.nanoTime());
+  }
+}
