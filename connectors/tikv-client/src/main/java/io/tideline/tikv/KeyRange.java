@@ -24,6 +24,14 @@ public record KeyRange(ByteString start, ByteString end) {
     return !endsAfter(start);
   }
 
+  /** Returns this range. Feeds and scans walk up to its end key, so it must have one. */
+  public KeyRange requireBounded() {
+    if (end.isEmpty() || isEmpty()) {
+      throw new IllegalArgumentException("The key range needs an end key above its start key.");
+    }
+    return this;
+  }
+
   public KeyRange from(ByteString newStart) {
     return new KeyRange(newStart, end);
   }

@@ -84,6 +84,15 @@ public final class Faults {
     run(() -> parts.stores.voidedPages.set(count));
   }
 
+  /** As under a stream of async commits, KvScanLock fails for any version from now on. */
+  public Hold prewritesInFlight() {
+    return hold(
+        () -> {
+          parts.stores.prewritingSince = parts.simulation.oracle().next();
+          return parts.simulation.hold(() -> parts.stores.prewritingSince = 0);
+        });
+  }
+
   /** New subscriptions wait for a scan slot, and get nothing meanwhile. */
   public Hold queueScans(KeySet keys) {
     return stall(Stall.SCAN_SLOT, keys);

@@ -5,8 +5,8 @@ import io.tideline.tikv.Threads;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.kv.LockResolver;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +28,7 @@ public final class ChangeFeed implements AutoCloseable {
   private final ScheduledExecutorService eventThread = Threads.single("feed");
   private final ExecutorService lookupThread = Threads.single("regions");
   private final ExecutorService lockThread = Threads.single("locks");
-  private final Map<StreamSlot, StoreStream> streams = new HashMap<>();
+  private final Map<StreamSlot, StoreStream> streams = new ConcurrentHashMap<>();
   private final AtomicInteger subscriptions = new AtomicInteger();
   private final AtomicBoolean ended = new AtomicBoolean();
 
@@ -52,19 +52,21 @@ public final class ChangeFeed implements AutoCloseable {
    * TiKV serves a collected position without an error.
    */
   public Subscription subscribe(KeyRange range, long startTs, FeedListener listener) {
+    range.requireBounded();
     Subscription subscription =
         new Subscription(this, subscriptions.incrementAndGet(), startTs, listener);
     execute(() -> subscription.open(range));
     return subscription;
   }
 
-  /** Stops all listeners. The streams end when the cluster connection is closed. */
+  /** Stops all listeners and ends the streams. */
   @Override
   public void close() {
     ended.set(true);
     Threads.stop(lookupThread);
     Threads.stop(lockThread);
     Threads.stop(eventThread);
+    cancelStreams();
   }
 
   void execute(Runnable work) {
@@ -96,6 +98,11 @@ public final class ChangeFeed implements AutoCloseable {
         periodMillis);
   }
 
+  /** What nobody reads would pile up in TiKV's feed memory, which all its clients share. */
+  private void cancelStreams() {
+    streams.values().forEach(StoreStream::cancel);
+  }
+
   /** After a failure some rows may have been dropped, so no resolved ts may follow it. */
   private Runnable guard(Runnable work) {
     return () -> {
@@ -105,6 +112,7 @@ public final class ChangeFeed implements AutoCloseable {
         }
       } catch (Throwable failure) {
         if (!ended.getAndSet(true)) {
+          eventThread.execute(this::cancelStreams);
           onFailure.accept(failure);
         }
       }

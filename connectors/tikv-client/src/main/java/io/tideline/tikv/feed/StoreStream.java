@@ -68,6 +68,10 @@ final class StoreStream {
     return broken;
   }
 
+  void cancel() {
+    call.cancel("The feed has ended.", null);
+  }
+
   List<Registration> registrations() {
     return List.copyOf(sent.values());
   }

@@ -3,6 +3,7 @@ package io.tideline.tikv.feed;
 import com.google.protobuf.ByteString;
 import io.tideline.proto.Cdcpb.LogType;
 import io.tideline.proto.Cdcpb.Row;
+import io.tideline.tikv.TikvException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +56,8 @@ final class TxnMatcher {
         initialized = true;
       }
       // Left behind by the commit of a key that was only locked.
-      case UNKNOWN, UNRECOGNIZED -> {}
+      case UNKNOWN -> {}
+      case UNRECOGNIZED -> throw unknown("row type", row.getTypeValue());
     }
   }
 
@@ -93,6 +95,9 @@ final class TxnMatcher {
 
   private static void emit(Row commit, Row values, Outcome outcome) {
     boolean delete = commit.getOpType() == Row.OpType.DELETE;
+    if (!delete && commit.getOpType() != Row.OpType.PUT) {
+      throw unknown("operation", commit.getOpTypeValue());
+    }
     byte[] value = delete ? null : bytesOrNull(values.getValue());
     byte[] oldValue = bytesOrNull(values.getOldValue());
     if (!delete && value == null) {
@@ -106,6 +111,13 @@ final class TxnMatcher {
               value,
               oldValue));
     }
+  }
+
+  /** It may be a change, so it can be neither skipped nor guessed at. */
+  private static TikvException unknown(String what, int number) {
+    return new TikvException.Permanent(
+        "TiKV sent the unknown %s %d. Upgrade Tideline to a release that supports this TiKV."
+            .formatted(what, number));
   }
 
   private static byte @Nullable [] bytesOrNull(ByteString bytes) {

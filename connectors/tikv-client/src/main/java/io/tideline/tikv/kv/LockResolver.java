@@ -27,10 +27,10 @@ public final class LockResolver {
 
   /** Clears the range of the locks of ended or expired transactions. Live ones are left alone. */
   public void resolveAbandoned(KeyRange range) {
+    KeyRange rest = range.requireBounded();
     long now = cluster.pd().timestamp();
-    KeyRange rest = range;
     while (!rest.isEmpty()) {
-      RegionCaller.Reply<ScanLockResponse> page = scanLocks(rest, now);
+      RegionCaller.Reply<ScanLockResponse> page = settledLocks(rest, now);
       List<LockInfo> locks = page.response().getLocksList();
       Set<Long> seen = new HashSet<>();
       for (LockInfo lock : locks) {
@@ -58,6 +58,25 @@ public final class LockResolver {
       }
     }
     return status;
+  }
+
+  /**
+   * TiKV fails the whole scan while a prewrite at or below its version is being written, which in a
+   * busy region is most of the time. That writer is alive, so look below it.
+   */
+  private RegionCaller.Reply<ScanLockResponse> settledLocks(KeyRange range, long now) {
+    long maxVersion = now;
+    while (true) {
+      RegionCaller.Reply<ScanLockResponse> page = scanLocks(range, maxVersion);
+      if (!page.response().hasError()) {
+        return page;
+      }
+      long inFlight = page.response().getError().getLocked().getLockVersion();
+      if (inFlight <= 0 || inFlight > maxVersion) {
+        throw new TikvException("TiKV could not list the locks of a region.");
+      }
+      maxVersion = inFlight - 1;
+    }
   }
 
   private RegionCaller.Reply<ScanLockResponse> scanLocks(KeyRange range, long maxVersion) {

@@ -34,7 +34,7 @@ public final class SnapshotScanner {
 
   /** Hands over each key and value of a bounded range once, in key order. */
   public void scan(KeyRange range, BiConsumer<byte[], byte[]> consumer) {
-    KeyRange rest = range;
+    KeyRange rest = range.requireBounded();
     Backoff backoff = cluster.backoff();
     while (!rest.isEmpty()) {
       RegionCaller.Reply<ScanResponse> page = read(rest);

@@ -28,6 +28,8 @@ public enum Sent {
   READ_REGION_ERROR,
   /** A lock reported to a read. */
   KEY_IS_LOCKED,
+  /** A KvScanLock that failed on a prewrite under way. */
+  LOCK_SCAN_REFUSED,
   /** A lock that a client's call committed or rolled back. */
   LOCK_RESOLVED,
   PD_NOT_LEADER,

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The client side of one transaction, over raw keys. The first key written is the primary. While
@@ -26,6 +27,7 @@ public final class Committer {
   private final Map<ByteString, Long> firstWrittenAt = new HashMap<>();
   private final Set<ByteString> unsent = new LinkedHashSet<>();
   private boolean async;
+  private boolean fallsBack;
   private long forUpdateTs;
   private long source;
   private long commitTs;
@@ -61,6 +63,16 @@ public final class Committer {
     async = true;
   }
 
+  /** The primary's lock says async commit, but the others' do not, and two phases decide. */
+  public void fallBackFromAsyncCommit() {
+    async = true;
+    fallsBack = true;
+  }
+
+  boolean fallsBack() {
+    return fallsBack;
+  }
+
   public void usePessimisticLocks() {
     forUpdateTs = startTs;
   }
@@ -86,11 +98,10 @@ public final class Committer {
     unsent.add(key);
   }
 
-  /** Locks the keys written since the last call. With all locked, an async commit is committed. */
-  public void prewrite(boolean withPrimary, long generation) {
+  /** Locks chosen keys written since the last call. An async commit commits with the last one. */
+  public void prewrite(Predicate<ByteString> chosen, long generation) {
     requireRunning();
-    List<ByteString> keys =
-        unsent.stream().filter(key -> withPrimary || !key.equals(primary())).toList();
+    List<ByteString> keys = unsent.stream().filter(chosen).toList();
     keys.forEach(this::clearWay);
     long minCommitTs = startTs + 1;
     for (ByteString key : keys) {
@@ -101,7 +112,7 @@ public final class Committer {
       unsent.remove(key);
     }
     store.publish();
-    if (async && withPrimary) {
+    if (async && !fallsBack && unsent.isEmpty()) {
       end(keys.isEmpty() ? oracle.next() : minCommitTs);
     }
   }

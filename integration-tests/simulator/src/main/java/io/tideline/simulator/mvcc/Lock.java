@@ -20,7 +20,7 @@ public record Lock(
   }
 
   public boolean isAsync() {
-    return owner.isAsync() && !isPessimistic();
+    return owner.isAsync() && !isPessimistic() && (isPrimary() || !owner.fallsBack());
   }
 
   public LockInfo info() {

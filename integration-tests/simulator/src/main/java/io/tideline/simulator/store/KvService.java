@@ -42,7 +42,7 @@ public final class KvService extends TikvGrpc.TikvImplBase {
     this.stores = stores;
     this.store = store;
     this.reads = new Reads(simulation, mvcc, stores);
-    this.locks = new LockCalls(simulation, mvcc);
+    this.locks = new LockCalls(simulation, mvcc, stores);
   }
 
   @Override

@@ -18,10 +18,15 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** The calls that find and resolve locks. Like TiKV they obey; a wrong order is a violation. */
-record LockCalls(Simulation simulation, MvccStore mvcc) {
+record LockCalls(Simulation simulation, MvccStore mvcc, Stores stores) {
   ScanLockResponse scan(Kvrpcpb.ScanLockRequest request, KeyRange region) {
     simulation.checkNotFuture("KvScanLock", request.getMaxVersion());
     ScanLockResponse.Builder response = ScanLockResponse.newBuilder();
+    if (stores.prewritingSince != 0 && stores.prewritingSince <= request.getMaxVersion()) {
+      simulation.count(Sent.LOCK_SCAN_REFUSED);
+      var inMemory = Kvrpcpb.LockInfo.newBuilder().setLockVersion(stores.prewritingSince);
+      return response.setError(KeyError.newBuilder().setLocked(inMemory)).build();
+    }
     mvcc.locks(region.intersect(new KeyRange(request.getStartKey(), request.getEndKey()))).stream()
         .filter(lock -> Long.compareUnsigned(lock.startTs(), request.getMaxVersion()) <= 0)
         .limit(request.getLimit() > 0 ? request.getLimit() : Long.MAX_VALUE)

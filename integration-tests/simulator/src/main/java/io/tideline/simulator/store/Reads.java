@@ -35,7 +35,8 @@ record Reads(Simulation simulation, MvccStore mvcc, Stores stores) {
       }
       KvPair pair = read(key, request.getVersion(), request.getContext());
       if (pair.hasError() && stores.voidedPages.take()) {
-        return ScanResponse.newBuilder().setError(pair.getError()).build();
+        // TiKV repeats the error in a pair, for old clients.
+        return ScanResponse.newBuilder().setError(pair.getError()).addPairs(pair).build();
       }
       if (pair.hasError() || !pair.getValue().isEmpty()) {
         page.addPairs(request.getKeyOnly() ? pair.toBuilder().clearValue().build() : pair);

@@ -13,6 +13,9 @@ public final class Stores {
   /** Scans that meet a lock and void their page, instead of reporting it in a pair. */
   public final Countdown voidedPages = new Countdown();
 
+  /** The start ts of a writer whose prewrites are always under way; 0 if there is none. */
+  public long prewritingSince;
+
   public void requireUp(int store) {
     if (down.contains(store)) {
       throw Status.UNAVAILABLE.withDescription("store " + store + " is down").asRuntimeException();

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,11 @@ public final class Transaction {
   /** The transaction counts as committed as soon as {@link #prewrite} has locked every key. */
   public Transaction asyncCommit() {
     return locked(committer::useAsyncCommit);
+  }
+
+  /** Starts as an async commit, but TiKV declines that for the secondaries: two phases follow. */
+  public Transaction asyncCommitFallingBack() {
+    return locked(committer::fallBackFromAsyncCommit);
   }
 
   /** Each write takes a pessimistic lock at once. */
@@ -120,7 +126,7 @@ public final class Transaction {
 
   /** Locks all keys written so far. More writes may follow, as in pipelined DML. */
   public Transaction prewrite() {
-    return locked(() -> send(true));
+    return locked(() -> send(key -> true));
   }
 
   /** Like {@link #prewrite}, but numbers each round, as TiKV 8.5.0 to 8.5.3 show pipelined DML. */
@@ -131,7 +137,16 @@ public final class Transaction {
 
   /** Leaves locks whose primary does not exist yet. */
   public Transaction prewriteSecondaries() {
-    return locked(() -> send(false));
+    return locked(() -> send(key -> !key.equals(committer.primary())));
+  }
+
+  /** Leaves the last key written without a lock, so that not even an async commit has committed. */
+  public Transaction prewriteAllButLast() {
+    return locked(
+        () -> {
+          ByteString last = List.copyOf(committer.keys()).get(committer.keys().size() - 1);
+          send(key -> !key.equals(last));
+        });
   }
 
   /** Rewrites the primary lock, which repeats its PREWRITE: without the value, if that is long. */
@@ -143,7 +158,7 @@ public final class Transaction {
   public long commitPrimary() {
     synchronized (catalog.simulation) {
       if (committer.commitTs() == 0) {
-        send(true);
+        send(key -> true);
       }
       committer.commitPrimary();
       rows.commit();
@@ -199,9 +214,9 @@ public final class Transaction {
     return schema;
   }
 
-  private void send(boolean withPrimary) {
+  private void send(Predicate<ByteString> chosen) {
     rows.flushed = true;
-    committer.prewrite(withPrimary, generation);
+    committer.prewrite(chosen, generation);
     if (committer.commitTs() != 0) {
       rows.commit();
     }
