@@ -130,7 +130,7 @@ final class Catalog {
       if (old.state != State.NONE) {
         meta.write(field(old, "Table:"), Mutation.DELETE);
         old.layout.ids().forEach(owners::remove);
-        old.layout.ids().forEach(id -> orphanedAt.put(id, simulation.oracle().next()));
+        old.idsInUse().forEach(id -> orphanedAt.put(id, simulation.oracle().next()));
         boolean gone =
             table.info.state == State.NONE || !field(old, "TID:").equals(field(table.info, "TID:"));
         if (gone && table.lastRowId > 0) {
@@ -144,10 +144,8 @@ final class Catalog {
         meta.write(
             field(info, "Table:"),
             Mutation.put(Json.bytes(CatalogJson.table(info, meta.startTs()))));
-        info.layout.ids().forEach(id -> adopt(id, info));
-        if (info.shadow != null) {
-          info.shadow.ids().forEach(orphanedAt::remove);
-        }
+        info.layout.ids().forEach(id -> owners.put(id, info));
+        info.idsInUse().forEach(this::keep);
       }
     }
     for (Database database : changedDatabases) {
@@ -159,6 +157,21 @@ final class Catalog {
     }
     changedTables.clear();
     changedDatabases.clear();
+  }
+
+  /** Keeps GC away from the data of a dropped or truncated table that is about to return. */
+  void reprieve(TableInfo gone) {
+    if (!orphanedAt.keySet().containsAll(gone.layout.ids())) {
+      throw new IllegalStateException(
+          "The rows of " + gone.sqlName() + " are collected or in use, so it cannot be recovered");
+    }
+    gone.layout.ids().forEach(id -> orphanedAt.put(id, Long.MAX_VALUE));
+  }
+
+  /** The physical ids that have, or had, rows of a user table. */
+  List<Long> userIds() {
+    List<Long> system = List.of(jobs.queue.id(), jobs.history.id(), jobs.variables.id());
+    return rows.keySet().stream().filter(id -> !system.contains(id)).sorted().toList();
   }
 
   /** Destroys the data of the ids that were given up below a safe point. */
@@ -173,8 +186,7 @@ final class Catalog {
   }
 
   /** A new physical table gets a region to itself. */
-  private void adopt(long id, TableInfo owner) {
-    owners.put(id, owner);
+  private void keep(long id) {
     if (orphanedAt.remove(id) == null) {
       regions.split(Keys.table(id).start());
       regions.split(Keys.table(id).end());

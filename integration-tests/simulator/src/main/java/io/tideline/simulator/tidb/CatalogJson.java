@@ -73,7 +73,10 @@ final class CatalogJson {
     return partitions.stream()
         .map(
             one ->
-                Json.set(named(one.id(), "name", one.name()), "less_than", List.of(one.boundText()))
+                Json.set(
+                        named(one.id(), "name", one.name()),
+                        "less_than",
+                        one.holdsWholeTable() ? null : List.of(one.boundText()))
                     .putNull("in_values"))
         .toList();
   }

@@ -63,6 +63,23 @@ public final class ClusterDdl {
         });
   }
 
+  /** Brings back the database last dropped under a name, with its tables, at the second step. */
+  public DdlJob flashbackDatabase(String name, String newName) {
+    return submit(() -> Recovery.database(catalog, name, newName));
+  }
+
+  /** Remembers this moment for {@link #flashbackCluster}. No job may be half done. */
+  public FlashbackPoint flashbackPoint() {
+    synchronized (catalog.simulation) {
+      return new FlashbackPoint(catalog);
+    }
+  }
+
+  /** The last of four steps rewrites rows and catalog, at one commit ts below its own. */
+  public DdlJob flashbackCluster(FlashbackPoint point) {
+    return submit(point::plan);
+  }
+
   /** With several tables, all of one database, a merged job. See {@link DdlJob#tables}. */
   public DdlJob createTables(TableSpec... specs) {
     return submit(() -> planCreate(specs));

@@ -92,6 +92,19 @@ public final class DdlJob {
     return effectiveTs;
   }
 
+  /** Runs up to the first step that leaves a schema state, by TiDB's number, and returns its ts. */
+  public long stepUntilState(int state) {
+    synchronized (catalog.simulation) {
+      if (job.steps.stream().noneMatch(step -> step.state().code == state)) {
+        throw new IllegalArgumentException("No remaining step of the job leads to state " + state);
+      }
+      do {
+        step();
+      } while (schemaState.code != state);
+      return lastStepTs;
+    }
+  }
+
   /** Runs the remaining steps, moves the job to history, and returns the ts it took effect at. */
   public long finish() {
     while (!isDone()) {
@@ -108,7 +121,7 @@ public final class DdlJob {
   /** Cancels a job that has not taken effect. One that has begun is rolled back in two steps. */
   public void cancel() {
     synchronized (catalog.simulation) {
-      if (effectiveTs != 0 || job.steps.isEmpty()) {
+      if (effectiveTs != 0 || job.steps.isEmpty() || schemaState == State.PUBLIC) {
         throw new IllegalStateException("The job can no longer be cancelled");
       }
       job.steps.clear();
@@ -122,11 +135,17 @@ public final class DdlJob {
           .put("code", 8214)
           .put("message", "Cancelled DDL job");
       status = Status.ROLLING_BACK;
-      Transaction marking = new Transaction(catalog);
-      record(marking);
-      marking.commit();
+      if (job.beginRollback == null) {
+        Transaction marking = new Transaction(catalog);
+        record(marking);
+        marking.commit();
+      } else {
+        job.step(State.WRITE_REORGANIZATION, job.beginRollback);
+      }
       job.step(State.NONE, () -> originals.forEach(DdlJob::restore));
-      step();
+      while (!isDone()) {
+        step();
+      }
       retire(Status.ROLLBACK_DONE);
     }
   }
@@ -134,6 +153,9 @@ public final class DdlJob {
   ObjectNode json() {
     ObjectNode json =
         identity.deepCopy().put("state", status.code).put("schema_state", schemaState.code);
+    if (job.type == Action.FLASHBACK_DATABASE && schemaState != State.PUBLIC) {
+      json.put("schema_id", 0);
+    }
     if (!job.subJobTypes.isEmpty()) {
       Json.set(
           json.putObject("multi_schema_info").put("revertible", effectiveTs == 0),
@@ -151,14 +173,15 @@ public final class DdlJob {
       if (step == null) {
         throw new IllegalStateException("The job has no step left");
       }
+      boolean raisesVersion = step.raisesVersion() && !job.noOp;
       long version =
-          job.noOp ? 0 : reservedVersion != 0 ? reservedVersion : catalog.nextSchemaVersion();
+          !raisesVersion ? 0 : reservedVersion != 0 ? reservedVersion : catalog.nextSchemaVersion();
       reservedVersion = 0;
       job.tables.forEach(table -> originals.putIfAbsent(table, table.info));
       Transaction meta = new Transaction(catalog);
       long sharedTs = sameTs == null ? 0 : sameTs.commit();
       step.change().run();
-      if (!job.noOp) {
+      if (raisesVersion) {
         meta.committer.write(
             Keys.metaString("Diff:" + version), Mutation.put(Json.bytes(job.diff(version))));
       }
@@ -178,7 +201,7 @@ public final class DdlJob {
 
   private void advance(Job.Step step, long version, long startTs) {
     if (status == Status.ROLLING_BACK) {
-      status = Status.ROLLBACK_DONE;
+      status = job.steps.isEmpty() ? Status.ROLLBACK_DONE : status;
     } else {
       status = job.steps.isEmpty() ? Status.DONE : Status.RUNNING;
     }

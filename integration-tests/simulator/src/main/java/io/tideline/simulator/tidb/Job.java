@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What a DDL job is to do, and how its row in the job table reads. */
 final class Job {
@@ -27,7 +28,7 @@ final class Job {
   }
 
   /** One transaction. The statement takes effect at the visible step, or else at the last. */
-  record Step(State state, boolean visible, Runnable change) {}
+  record Step(State state, boolean visible, boolean raisesVersion, Runnable change) {}
 
   final long id;
   final int type;
@@ -50,6 +51,9 @@ final class Job {
   /** Whether the job changes nothing, and so raises no version and is no DDL. */
   boolean noOp;
 
+  /** What the first step of a rollback changes, if anything. */
+  @Nullable Runnable beginRollback;
+
   Job(Catalog catalog, int type, Database database, List<Table> tables, String sql) {
     this.id = catalog.nextId();
     this.type = type;
@@ -62,12 +66,18 @@ final class Job {
   }
 
   Job step(State state, Runnable change) {
-    steps.add(new Step(state, false, change));
+    steps.add(new Step(state, false, true, change));
+    return this;
+  }
+
+  /** A step that changes only the job's own row. */
+  Job quietStep(State state) {
+    steps.add(new Step(state, false, false, () -> {}));
     return this;
   }
 
   Job visibleStep(State state, Runnable change) {
-    steps.add(new Step(state, true, change));
+    steps.add(new Step(state, true, true, change));
     return this;
   }
 
@@ -79,7 +89,7 @@ final class Job {
             .put("type", type)
             .put("schema_id", database.id)
             .put("table_id", tableId)
-            .put("schema_name", Json.lower(database.name))
+            .put("schema_name", type == Action.FLASHBACK_DATABASE ? "" : Json.lower(database.name))
             .put("table_name", tableName)
             .put("query", String.join(";", statements))
             .put("version", jobVersion)
@@ -91,7 +101,7 @@ final class Job {
   }
 
   ObjectNode result(boolean done, long schemaVersion, long updateTs) {
-    boolean filled = done && !noOp;
+    boolean filled = done && !noOp && type != Action.FLASHBACK_CLUSTER;
     List<ObjectNode> infos =
         filled
             ? results.stream().map(one -> CatalogJson.table(one.info, updateTs)).toList()
@@ -99,10 +109,7 @@ final class Job {
     boolean multiple = type == Action.CREATE_TABLES || type == Action.RENAME_TABLES;
     ObjectNode binlog =
         Json.object().put("SchemaVersion", filled ? schemaVersion : 0).put("FinishedTS", 0);
-    Json.set(
-        binlog,
-        "DBInfo",
-        filled && tables.isEmpty() && database.id != 0 ? CatalogJson.database(database) : null);
+    Json.set(binlog, "DBInfo", filled && tables.isEmpty() ? CatalogJson.database(database) : null);
     Json.set(binlog, "TableInfo", infos.isEmpty() ? null : infos.get(infos.size() - 1));
     return Json.set(binlog, "MultipleTableInfos", multiple ? infos : null);
   }

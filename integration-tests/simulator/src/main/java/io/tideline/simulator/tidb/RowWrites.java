@@ -61,10 +61,10 @@ final class RowWrites {
         .forEach(key -> committer.write(key, INDEX_ENTRY));
     Layout shadow = schema.shadow;
     if (shadow != null) {
-      Placed oldCopy = old == null ? null : find(shadow, old.row.identity());
+      Placed oldCopy = old == null ? null : find(shadow.without(schema.layout), old.row.identity());
       Placed copy =
           row == null || !schema.shadowTakesRows ? null : new Placed(shadow.route(row), row);
-      move(table, schema, outside(schema.layout, oldCopy), outside(schema.layout, copy));
+      move(table, schema, oldCopy, outside(schema.layout, copy));
     }
   }
 

@@ -7,7 +7,8 @@ enum State {
   WRITE_ONLY(2),
   WRITE_REORGANIZATION(3),
   DELETE_REORGANIZATION(4),
-  PUBLIC(5);
+  PUBLIC(5),
+  REPLICA_ONLY(6);
 
   final int code;
 

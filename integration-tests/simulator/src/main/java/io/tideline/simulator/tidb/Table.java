@@ -26,6 +26,9 @@ public final class Table implements KeySet {
   /** The definition before the latest step that changed it. */
   TableInfo previous;
 
+  /** The definition that the latest TRUNCATE TABLE left behind. */
+  @Nullable TableInfo truncated;
+
   long lastRowId;
 
   Table(Catalog catalog, TableInfo info) {

@@ -82,6 +82,7 @@ public final class TableDdl {
                 () ->
                     table.change(
                         info -> {
+                          table.truncated = table.info;
                           info.id = catalog.nextId();
                           List<Partition> renumbered =
                               info.layout.partitions().stream()
@@ -112,6 +113,26 @@ public final class TableDdl {
   /** Takes effect at the first of its two steps. */
   public DdlJob rename(String database, String name) {
     return new ClusterDdl(catalog).renameTables(new Rename(table, database, name));
+  }
+
+  public PartitionDdl partitions() {
+    return new PartitionDdl(table);
+  }
+
+  /** RECOVER TABLE, for a dropped table. Its rows return at the second step, with no events. */
+  public DdlJob recover() {
+    return Recovery.droppedTable(table, table.name(), "RECOVER TABLE " + table.info.sqlName());
+  }
+
+  /**
+   * FLASHBACK TABLE ... TO. A dropped table returns under that name. One that exists stays, and
+   * what it held before its latest truncation becomes a new table: see {@link DdlJob#table}.
+   */
+  public DdlJob flashbackTo(String name) {
+    String sql = "FLASHBACK TABLE " + table.info.sqlName() + " TO " + Column.quote(name);
+    return table.info.state == State.NONE
+        ? Recovery.droppedTable(table, name, sql)
+        : Recovery.truncatedTable(table, name, sql);
   }
 
   /** A job of a type that no release has yet, which changes the table's comment. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table's definition. Only a DDL step changes one, and only a fresh copy. */
@@ -62,6 +63,14 @@ final class TableInfo {
     copy.options.putAll(options);
     copy.partitionOptions.putAll(partitionOptions);
     return copy;
+  }
+
+  /** The physical ids that writers may touch. */
+  List<Long> idsInUse() {
+    return Stream.concat(
+            layout.ids().stream(), shadow == null ? Stream.empty() : shadow.ids().stream())
+        .distinct()
+        .toList();
   }
 
   List<ColumnInfo> shownColumns() {
