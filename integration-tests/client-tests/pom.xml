@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>tideline-client-tests</artifactId>
-  <description>Tests of the PD and TiKV client against the simulator.</description>
+  <description>Tests of the simulator with our client and with tikv-client-java.</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,18 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.tikv</groupId>
+      <artifactId>tikv-client-java</artifactId>
+      <version>3.3.5</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -31,6 +31,7 @@ class ClientRegionsTest extends ClusterCase {
   @BeforeEach
   void split() {
     faults.splitAt(table, 10);
+    faults.moveLeader(() -> List.of(keysFrom(10)));
   }
 
   @ParameterizedTest
@@ -137,6 +138,8 @@ class ClientRegionsTest extends ClusterCase {
   void manyRegionsShareAFewStreamsAndTakeTurnsAtScanning() {
     long startTs = sim.now();
     LongStream.range(0, 120).forEach(id -> faults.splitAt(table, id));
+    faults.moveLeader(() -> List.of(keysFrom(40)));
+    faults.moveLeader(() -> List.of(keysFrom(80)));
     insert(LongStream.range(0, 120).toArray());
     Hold slots = faults.queueScans(table);
     Recorder feed = follow(table, startTs);

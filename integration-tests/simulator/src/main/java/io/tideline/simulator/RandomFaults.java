@@ -99,7 +99,7 @@ final class RandomFaults {
 
   private void split(Region region) {
     List<ByteString> keys = List.copyOf(parts.mvcc.keys(region.range()));
-    parts.regions.split(pick(keys));
+    parts.regions.splitAndScatter(pick(keys));
   }
 
   private void briefly(Hold hold) {

@@ -3,6 +3,7 @@ package io.tideline.simulator.region;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import io.tideline.proto.Errorpb;
 import io.tideline.proto.Metapb;
 import io.tideline.simulator.core.KeyRange;
@@ -64,8 +65,17 @@ public final class Regions {
     return region.version() == epoch.getVersion() ? null : epochNotMatch(region);
   }
 
-  /** As in TiKV, the right part keeps the id. The left part is led by the next store in turn. */
+  /** As in TiKV, the right part keeps the id, and the same store leads both. */
   public void split(ByteString key) {
+    split(key, containing(key).leader());
+  }
+
+  /** As if PD moved the left part's leader at once, to the next store in turn. */
+  public void splitAndScatter(ByteString key) {
+    split(key, (int) (created / 2 % stores) + 1);
+  }
+
+  private void split(ByteString key, int leader) {
     Region old = containing(key);
     if (old.range().start().equals(key)) {
       return;
@@ -73,7 +83,7 @@ public final class Regions {
     long version = old.version() + 1;
     KeyRange lower = new KeyRange(old.range().start(), key);
     KeyRange upper = new KeyRange(key, old.range().end());
-    int leader = (int) (created / 2 % stores) + 1;
+
     Region left = new Region(nextId(), lower, version, old.confVersion(), leader, stores);
     Region right = new Region(old.id(), upper, version, old.confVersion(), old.leader(), stores);
     put(left);
@@ -120,6 +130,19 @@ public final class Regions {
   public static Errorpb.Error busy() {
     return error("server is busy")
         .setServerIsBusy(Errorpb.ServerIsBusy.newBuilder().setReason("too many pending tasks"))
+        .build();
+  }
+
+  /** The project's own message does not declare this error, so it is built by field number. */
+  public static Errorpb.Error storeNotMatch(long requested, long actual) {
+    UnknownFieldSet detail =
+        UnknownFieldSet.newBuilder()
+            .addField(1, UnknownFieldSet.Field.newBuilder().addVarint(requested).build())
+            .addField(2, UnknownFieldSet.Field.newBuilder().addVarint(actual).build())
+            .build();
+    var field = UnknownFieldSet.Field.newBuilder().addLengthDelimited(detail.toByteString());
+    return error("store not match")
+        .setUnknownFields(UnknownFieldSet.newBuilder().addField(8, field.build()).build())
         .build();
   }
 

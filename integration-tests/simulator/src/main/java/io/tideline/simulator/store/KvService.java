@@ -140,7 +140,7 @@ public final class KvService extends TikvGrpc.TikvImplBase {
       return Regions.busy();
     }
     if (context.getPeer().getStoreId() != store) {
-      return Errorpb.Error.newBuilder().setMessage("store not match").build();
+      return Regions.storeNotMatch(context.getPeer().getStoreId(), store);
     }
     Errorpb.Error error = regions.refusal(store, context.getRegionId(), context.getRegionEpoch());
     if (error != null) {

@@ -188,8 +188,8 @@ final class Catalog {
   /** A new physical table gets a region to itself. */
   private void keep(long id) {
     if (orphanedAt.remove(id) == null) {
-      regions.split(Keys.table(id).start());
-      regions.split(Keys.table(id).end());
+      regions.splitAndScatter(Keys.table(id).start());
+      regions.splitAndScatter(Keys.table(id).end());
     }
   }
 

@@ -12,8 +12,8 @@ public final class Tidb {
 
   public Tidb(Simulation simulation, MvccStore mvcc, Regions regions) {
     catalog = new Catalog(simulation, mvcc, regions);
-    regions.split(Keys.metaHash("DB:2").start());
-    regions.split(Keys.metaHash("DBs").start());
+    regions.splitAndScatter(Keys.metaHash("DB:2").start());
+    regions.splitAndScatter(Keys.metaHash("DBs").start());
     Transaction bootstrap = begin();
     catalog.flush(bootstrap.committer);
     bootstrap.commit();
