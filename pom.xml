@@ -320,4 +320,29 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Given a real cluster, run only the suite that uses it. -->
+    <profile>
+      <id>real-cluster</id>
+      <activation>
+        <property>
+          <name>tideline.it.pd</name>
+        </property>
+      </activation>
+      <properties>
+        <it.test>ConformanceIT</it.test>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

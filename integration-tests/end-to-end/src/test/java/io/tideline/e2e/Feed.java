@@ -2,6 +2,7 @@ package io.tideline.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.harness.flink.FlinkRest;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
 import io.tideline.harness.validate.TopicReader;
@@ -15,31 +16,34 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** One changefeed with a topic of its own, submitted the way the job's entry point does it. */
 public final class Feed implements AutoCloseable {
-  private static final AtomicInteger FEEDS = new AtomicInteger();
   private static final Set<String> ENDED = Set.of("FINISHED", "FAILED", "CANCELED");
 
-  public final String id = "feed-" + FEEDS.incrementAndGet();
+  /** Random, so that it is not that of a feed on a real cluster. */
+  public final String id = "test-" + UUID.randomUUID().toString().substring(0, 8);
+
   public final String topic = id;
   public final List<String> warnings = new ArrayList<>();
 
   private final LocalStack stack;
+  private final String pdAddresses;
   private final Configuration flink;
   private final TopicReader reader;
   private String uriParameters = "enable-tidb-extension=true&partition-num=3";
-  private String pdAddresses;
   private String config = "";
   private long startTs;
+  private FlinkRest rest;
   private String job;
 
   public Feed(LocalStack stack, String pdAddresses) {
     this.stack = stack;
+    rest = stack.rest;
     this.pdAddresses = pdAddresses;
     reader = new TopicReader(stack.kafka.bootstrapServers(), topic);
     flink = stack.clientSettings();
@@ -52,11 +56,6 @@ public final class Feed implements AutoCloseable {
 
   public Feed flink(String key, String value) {
     flink.setString(key, value);
-    return this;
-  }
-
-  public Feed pd(String addresses) {
-    pdAddresses = addresses;
     return this;
   }
 
@@ -91,23 +90,29 @@ public final class Feed implements AutoCloseable {
     submit(settings, parallelism);
   }
 
+  /** Goes on with a job that was submitted some other way. */
+  public void follow(FlinkRest cluster, String jobId) {
+    rest = cluster;
+    job = jobId;
+  }
+
   public String job() {
     return job;
   }
 
   public String stopWithSavepoint() {
     awaitNewCheckpoint();
-    return stack.rest.stopWithSavepoint(job, stack.dir.resolve("savepoints"));
+    return rest.stopWithSavepoint(job, stack.dir.resolve("savepoints"));
   }
 
   /** Returns the path of the last checkpoint. */
   public String cancel() {
-    stack.rest.cancel(job);
+    rest.cancel(job);
     return lastCheckpoint();
   }
 
   public String lastCheckpoint() {
-    return stack.rest.latestCheckpoint(job).orElseThrow().externalPath();
+    return rest.latestCheckpoint(job).orElseThrow().externalPath();
   }
 
   public void failTasks() throws Exception {
@@ -117,16 +122,16 @@ public final class Feed implements AutoCloseable {
   }
 
   public int restarts() {
-    return stack.rest.restarts(job);
+    return rest.restarts(job);
   }
 
   public void await(String what, Callable<Boolean> condition) {
-    stack.rest.await(job, what, condition);
+    rest.await(job, what, condition);
   }
 
   public void awaitNewCheckpoint() {
-    stack.rest.awaitState(job, "RUNNING");
-    stack.rest.awaitCheckpoints(job, stack.rest.completedCheckpoints(job) + 1);
+    rest.awaitState(job, "RUNNING");
+    rest.awaitCheckpoints(job, rest.completedCheckpoints(job) + 1);
   }
 
   public void awaitWatermark(long ts) {
@@ -140,13 +145,13 @@ public final class Feed implements AutoCloseable {
 
   /** Waits until the job has failed for good, and returns its exception history. */
   public String awaitFailure() {
-    stack.rest.awaitState(job, "FAILED");
-    return stack.rest.exceptionHistory(job);
+    rest.awaitState(job, "FAILED");
+    return rest.exceptionHistory(job);
   }
 
   /** The sum of a counter over all subtasks, as last fetched. */
   public long metric(String name) {
-    return stack.rest.metric(job, name).stream().mapToLong(Long::parseLong).sum();
+    return rest.metric(job, name).stream().mapToLong(Long::parseLong).sum();
   }
 
   public List<Message> messages() {
@@ -167,8 +172,8 @@ public final class Feed implements AutoCloseable {
   @Override
   public void close() {
     reader.close();
-    if (job != null && !ENDED.contains(stack.rest.state(job))) {
-      stack.rest.cancel(job);
+    if (job != null && !ENDED.contains(rest.state(job))) {
+      rest.cancel(job);
     }
   }
 

@@ -1,12 +1,10 @@
 package io.tideline.e2e;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.simulator.tidb.Table;
 import io.tideline.state.TableState;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -30,10 +28,10 @@ class KeyedStateIT extends SimulatedFeedTest {
   void bothAreRestoredFromRocksDb() throws Exception {
     feed.restore(savepoint, 1);
     assertDelivered();
-    try (Stream<Path> files = Files.walk(stack.dir.resolve("tmp"), 3)) {
-      assertThat(files.map(Path::toString))
+    try (Stream<Path> files = Files.walk(stack.dir.resolve("tmp"), 4)) {
+      assertThat(files.filter(path -> path.toString().contains("job_" + feed.job())))
           .as("the job's RocksDB instance")
-          .anyMatch(path -> path.contains("job_" + feed.job()) && path.endsWith("db"));
+          .anyMatch(path -> Files.exists(path.resolve("db/CURRENT")));
     }
   }
 
@@ -55,9 +53,6 @@ class KeyedStateIT extends SimulatedFeedTest {
 
   /** Renames the state in place, to a name of the same length. */
   private void hide(String state) throws IOException {
-    Path metadata = Path.of(URI.create(savepoint)).resolve("_metadata");
-    String bytes = Files.readString(metadata, ISO_8859_1);
-    assertThat(bytes).contains(state);
-    Files.writeString(metadata, bytes.replace(state, "x".repeat(state.length())), ISO_8859_1);
+    Savepoints.replace(savepoint, state, "x".repeat(state.length()));
   }
 }

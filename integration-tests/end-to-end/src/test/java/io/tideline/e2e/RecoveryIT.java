@@ -3,8 +3,8 @@ package io.tideline.e2e;
 import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.simulator.workload.ShopWorkload;
@@ -49,7 +49,9 @@ class RecoveryIT extends SimulatedFeedTest {
   @Test
   void savepointsRestoreAtOtherParallelisms() throws Exception {
     ShopWorkload shop = new ShopWorkload(cluster, 3);
+    Table older = createTable("older");
     start(1);
+    insert(older, 0, 5).commit();
     try (Hold gc = cluster.gc().runEagerly()) {
       for (int parallelism : new int[] {3, 2}) {
         String savepoint;
@@ -61,8 +63,7 @@ class RecoveryIT extends SimulatedFeedTest {
         insert(items, 0, 20).commit();
         Transaction deletes = cluster.begin();
         items.keys().subList(0, 5).forEach(key -> deletes.delete(items, key));
-        shop.customers().keys().subList(0, 1).forEach(key -> deletes.delete(shop.customers(), key));
-        deletes.commit();
+        deletes.delete(older, parallelism).commit();
         shop.products().addColumn(integer("added_" + parallelism).defaultValue(parallelism));
         cluster.gc().collect();
         feed.restore(savepoint, parallelism);
@@ -128,12 +129,47 @@ class RecoveryIT extends SimulatedFeedTest {
   }
 
   @Test
+  void newFilterRulesTakeOverAtARestore() throws Exception {
+    Table removed = createTable("removed");
+    Table added = createTable("added");
+    insert(added, 0, 2).commit();
+    feed.config("filter.rules = ['shop.removed']");
+    start(2);
+    feed.awaitWatermark(insert(removed, 0, 2).commit());
+    String savepoint = feed.stopWithSavepoint();
+    insert(added, 2, 4).insert(removed, 2, "not sent").commit();
+
+    feed.config("filter.rules = ['shop.added']").restore(savepoint, 1);
+    feed.awaitWatermark(cluster.now());
+
+    assertThat(feed.rows())
+        .extracting(row -> row.table() + " " + row.after().get("id"))
+        .containsExactlyInAnyOrder("removed 0", "removed 1", "added 2", "added 3");
+  }
+
+  @Test
   void stateOfAnotherClusterIsRefused() throws Exception {
     start(1);
     String savepoint = feed.stopWithSavepoint();
-    try (SimulatedCluster other = SimulatedCluster.builder().seed(99).start()) {
-      feed.pd(other.pdAddresses()).restore(savepoint, 1);
-      assertThat(feed.awaitFailure()).contains("but --pd leads to cluster");
+    // Every simulated cluster has the same id, which the enumerator stores behind the feed's.
+    String feedId = "\0\0\0" + (char) feed.id.length() + feed.id;
+    Savepoints.replace(savepoint, feedId + (char) (Simulation.CLUSTER_ID >>> 56), feedId + "\1");
+
+    feed.restore(savepoint, 1);
+
+    assertThat(feed.awaitFailure()).contains("but --pd leads to cluster " + Simulation.CLUSTER_ID);
+  }
+
+  @Test
+  void stateOfAnotherFeedIsRefused() throws Exception {
+    start(1);
+    String savepoint = feed.stopWithSavepoint();
+
+    try (Feed other = new Feed(stack, cluster.pdAddresses())) {
+      other.restore(savepoint, 1);
+
+      assertThat(other.awaitFailure()).contains("Pass --changefeed-id " + feed.id);
+      assertThat(cluster.gc().servicePoints()).doesNotContainKey("tideline-" + other.id);
     }
   }
 }

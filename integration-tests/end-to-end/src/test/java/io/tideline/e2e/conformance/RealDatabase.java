@@ -1,0 +1,253 @@
+package io.tideline.e2e.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tideline.harness.validate.Message;
+import io.tideline.ledger.CommittedDdl;
+import io.tideline.ledger.Ledger;
+import io.tideline.simulator.encoding.RowFormat;
+import io.tideline.simulator.tidb.DdlJob;
+import io.tideline.simulator.tidb.Table;
+import io.tideline.simulator.tidb.TableSpec;
+import io.tideline.tikv.TikvCluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * A real cluster, driven with SQL. A simulated twin does everything too: it spells the DDL, and at
+ * the end its rows must equal the real ones, which holds the simulator to TiDB.
+ */
+final class RealDatabase implements Database {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int MAX_WRITES_DURING_DDL = 40;
+
+  private final SimulatedDatabase twin = new SimulatedDatabase();
+  private final String pdAddresses;
+  private final TikvCluster tikv;
+  private final Sql writer;
+  private final Sql definer;
+  private final Snapshots snapshots;
+  private final SqlHistory history;
+  private final List<Table> tables = new ArrayList<>();
+  private final Set<String> commitModesAsked = new HashSet<>();
+  private final Set<String> commitModesUsed = new HashSet<>();
+
+  RealDatabase(String pdAddresses, String jdbcUrl) throws SQLException {
+    this.pdAddresses = pdAddresses;
+    tikv = new TikvCluster(List.of(pdAddresses.split(",")), Duration.ofSeconds(30));
+    writer = new Sql(jdbcUrl);
+    definer = new Sql(jdbcUrl);
+    snapshots = new Snapshots(new Sql(jdbcUrl), name());
+    history = new SqlHistory(snapshots);
+    definer.run("CREATE DATABASE " + name() + " COLLATE utf8mb4_bin");
+    definer.run("USE " + name());
+    definer.run("SET tidb_enable_clustered_index = 'ON'");
+  }
+
+  @Override
+  public String name() {
+    return twin.name();
+  }
+
+  @Override
+  public String pdAddresses() {
+    return pdAddresses;
+  }
+
+  @Override
+  public String servers() {
+    return writer.value(
+        "SELECT GROUP_CONCAT(DISTINCT CONCAT(type, '-', version) ORDER BY type SEPARATOR '_')"
+            + " FROM information_schema.cluster_info WHERE type IN ('pd', 'tidb', 'tikv')");
+  }
+
+  @Override
+  public long now() {
+    return tikv.pd().timestamp();
+  }
+
+  @Override
+  public Table create(TableSpec spec) {
+    Table table = twin.create(spec);
+    tables.add(table);
+    repeatTwinsDdl(() -> {});
+    return table;
+  }
+
+  @Override
+  public void run(Supplier<DdlJob> ddl, Runnable meanwhile) {
+    twin.run(ddl);
+    repeatTwinsDdl(meanwhile);
+  }
+
+  @Override
+  public void commit(Mode mode, Write... writes) {
+    begin(mode, writes);
+    writer.run("COMMIT");
+    JsonNode info = parse(writer.value("SELECT @@tidb_last_txn_info"));
+    commitModesUsed.add(info.path("txn_commit_mode").asText());
+    if (!mode.equals(Mode.USUAL)) {
+      commitModesAsked.add(mode.commit().tidbName);
+    }
+    for (Write write : writes) {
+      history.committed(
+          write.table().name(),
+          info.required("start_ts").asLong(),
+          info.required("commit_ts").asLong());
+    }
+    twin.commit(mode, writes);
+  }
+
+  @Override
+  public void rollBack(Mode mode, Write... writes) {
+    begin(mode, writes);
+    writer.run("ROLLBACK");
+  }
+
+  @Override
+  public Prewritten prewrite(Table table, boolean asyncCommit, String note, long... ids) {
+    String tableId =
+        writer.value(
+            "SELECT tidb_table_id FROM information_schema.tables WHERE table_schema = '%s' AND table_name = '%s'"
+                .formatted(name(), table.name()));
+    DirectWriter direct = new DirectWriter(tikv.pd(), Long.parseLong(tableId), ids);
+    Prewritten simulated = twin.prewrite(table, asyncCommit, note, ids);
+    direct.prewrite(note, asyncCommit);
+    if (asyncCommit) {
+      history.committed(table.name(), direct.startTs, direct.commitTs);
+    }
+    return new Prewritten() {
+      @Override
+      public void commitPrimary() {
+        direct.commitPrimary();
+        simulated.commitPrimary();
+        history.committed(table.name(), direct.startTs, direct.commitTs);
+      }
+
+      @Override
+      public void commitSecondaries() {
+        direct.commitSecondaries();
+        simulated.commitSecondaries();
+      }
+
+      @Override
+      public void kill() {
+        simulated.kill();
+      }
+    };
+  }
+
+  @Override
+  public void useRowFormat(Table table, RowFormat format) {
+    writer.run("SET tidb_row_format_version = " + (format == RowFormat.V1 ? 1 : 2));
+  }
+
+  @Override
+  public void splitAt(Table table, long id) {
+    assertThat(definer.value("SPLIT TABLE `%s` BY (%d)".formatted(table.name(), id)))
+        .isEqualTo("1");
+  }
+
+  @Override
+  public Map<String, SafePoint> safePoints() {
+    Map<String, SafePoint> points = new HashMap<>();
+    for (JsonNode entry : pdsList().path("service_gc_safe_points")) {
+      long secondsLeft = entry.required("expired_at").asLong() - Instant.now().getEpochSecond();
+      points.put(
+          entry.required("service_id").asText(),
+          new SafePoint(entry.required("safe_point").asLong(), Duration.ofSeconds(secondsLeft)));
+    }
+    return points;
+  }
+
+  @Override
+  public long collectedTs() {
+    return await("TiDB's first GC round")
+            .dontCatchUncaughtExceptions()
+            .atMost(Duration.ofMinutes(12))
+            .until(() -> safePoints().get("gc_worker"), entry -> entry != null && entry.ts() > 1)
+            .ts()
+        - 1;
+  }
+
+  @Override
+  public Ledger ledger(List<Message> delivered) {
+    assertThat(commitModesUsed)
+        .as("the commit protocols that TiDB used")
+        .containsAll(commitModesAsked);
+    long now = now();
+    for (Table table : tables) {
+      if (!snapshots.columns(table.name(), now).isEmpty() && !table.rows().isEmpty()) {
+        assertThat(table.rows())
+            .as("the simulator's rows of %s, against TiDB's", table.name())
+            .containsExactlyInAnyOrderElementsOf(snapshots.rows(table.name(), now).values());
+      }
+    }
+    return history.ledger(delivered);
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(
+        writer,
+        () -> definer.run("DROP DATABASE " + name()),
+        definer,
+        snapshots.session(),
+        tikv,
+        twin);
+  }
+
+  private void repeatTwinsDdl(Runnable meanwhile) {
+    List<CommittedDdl> all = twin.ledger(List.of()).ddls();
+    CommittedDdl ddl = all.get(all.size() - 1);
+    long sent = now();
+    CompletableFuture<Void> running = CompletableFuture.runAsync(() -> definer.run(ddl.sql()));
+    for (int i = 0; i < MAX_WRITES_DURING_DDL && !running.isDone(); i++) {
+      meanwhile.run();
+    }
+    running.join();
+    history.ran(ddl.table(), ddl.sql(), sent, now());
+  }
+
+  private void begin(Mode mode, Write... writes) {
+    writer.run(
+        "SET tidb_enable_async_commit = %s, tidb_enable_1pc = %s"
+            .formatted(
+                mode.commit() != Mode.Commit.TWO_PHASE, mode.commit() == Mode.Commit.ONE_PHASE));
+    writer.run(mode.pessimistic() ? "BEGIN PESSIMISTIC" : "BEGIN OPTIMISTIC");
+    List.of(writes).forEach(writer::run);
+  }
+
+  private JsonNode pdsList() {
+    String member = pdAddresses.replaceFirst(",.*", "");
+    try {
+      return JSON.readTree(URI.create("http://" + member + "/pd/api/v1/gc/safepoint").toURL());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.tideline.e2e.conformance;
+
+import static io.tideline.simulator.types.Columns.bigint;
+import static io.tideline.simulator.types.Columns.varchar;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.e2e.Feed;
+import io.tideline.e2e.LocalStack;
+import io.tideline.e2e.recording.Player;
+import io.tideline.e2e.recording.Recording;
+import io.tideline.harness.validate.Scope;
+import io.tideline.simulator.tidb.Table;
+import io.tideline.simulator.tidb.TableSpec;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the whole job against the bytes that real servers once sent it. */
+@ExtendWith(LocalStack.Resolver.class)
+class ReplayIT {
+  @Test
+  void aFreshRecordingReplaysWithoutItsCluster(LocalStack stack, @TempDir Path dir)
+      throws Exception {
+    try (Scenario scenario = new Scenario(stack, new SimulatedDatabase(), dir)) {
+      Database db = scenario.db;
+      scenario.start();
+      Table table =
+          db.create(TableSpec.table(db.name(), "t", bigint("id").primaryKey(), varchar("note", 9)));
+      db.commit(Write.insert(table, Map.of("id", 1)));
+      scenario.catchUp();
+      db.splitAt(table, 5);
+      db.commit(Write.insert(table, Map.of("id", 9)), Write.delete(table, 1));
+      scenario.assertDeliveredAndRecord("fresh");
+    }
+
+    Recording recording = Recording.load(dir.resolve("simulator/fresh.jsonl"));
+
+    assertThat(recording.ledger().changes()).hasSize(3);
+    replay(recording, stack);
+  }
+
+  private static void replay(Recording recording, LocalStack stack) throws Exception {
+    Recording.Label label = recording.label();
+    try (Player servers = new Player(recording.tape());
+        Feed feed = new Feed(stack, servers.address())) {
+      feed.config(Scenario.configFor(label.database())).from(label.startTs()).start(2);
+      feed.awaitWatermark(label.endTs());
+      feed.assertHolds(
+          recording.ledger(), new Scope(label.startTs(), label.endTs(), (database, table) -> true));
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package io.tideline.e2e.conformance;
+
+import io.tideline.e2e.Feed;
+import io.tideline.e2e.LocalStack;
+import io.tideline.e2e.recording.Recorder;
+import io.tideline.e2e.recording.Recording;
+import io.tideline.harness.validate.Scope;
+import io.tideline.ledger.Ledger;
+import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.pd.ServiceSafePoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.util.IOUtils;
+
+/** One feed on one scratch database, which leaves nothing behind on the cluster. */
+final class Scenario implements AutoCloseable {
+  static final Duration GC_TTL = Duration.ofMinutes(30);
+
+  record Delivered(long endTs, Ledger ledger) {}
+
+  final Database db;
+  final TikvCluster tikv;
+  final Feed feed;
+  private final Recorder recorder;
+  private final Path recordings;
+
+  /**
+   * @param recordings where to save the exchanges with the cluster; null for nowhere
+   */
+  Scenario(LocalStack stack, Database db, Path recordings) throws IOException {
+    this.db = db;
+    this.recordings = recordings;
+    tikv = new TikvCluster(List.of(db.pdAddresses().split(",")), Duration.ofSeconds(30));
+    recorder = recordings == null ? null : new Recorder(db.pdAddresses());
+    feed = new Feed(stack, recorder == null ? db.pdAddresses() : recorder.pdAddresses());
+    feed.config(configFor(db.name()));
+  }
+
+  static String configFor(String database) {
+    return "gc-ttl = '%dm'\nforce-replicate = true\n[filter]\nrules = ['%s.*']"
+        .formatted(GC_TTL.toMinutes(), database);
+  }
+
+  void start() throws Exception {
+    feed.from(db.now()).start(2);
+  }
+
+  void catchUp() {
+    feed.awaitWatermark(db.now());
+  }
+
+  /** Kafka comes first: a SELECT would clear away locks that the feed must cope with alone. */
+  Delivered assertDelivered() {
+    long end = db.now();
+    feed.awaitWatermark(end);
+    Ledger ledger = db.ledger(feed.messages());
+    feed.assertHolds(ledger, new Scope(feed.startTs(), end, (database, table) -> true));
+    return new Delivered(end, ledger);
+  }
+
+  /** For a job that ran once: where a restore goes on from depends on timing. */
+  void assertDeliveredAndRecord(String name) throws IOException {
+    Delivered delivered = assertDelivered();
+    if (recorder != null) {
+      new Recording(
+              new Recording.Label(db.servers(), db.name(), feed.startTs(), delivered.endTs),
+              delivered.ledger,
+              recorder.tape())
+          .save(recordings.resolve(db.servers()).resolve(name + ".jsonl"));
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(feed, recorder, this::releaseSafePoints, tikv, db);
+  }
+
+  private void releaseSafePoints() {
+    for (String id : db.safePoints().keySet()) {
+      if (id.startsWith("tideline-" + feed.id)) {
+        new ServiceSafePoint(tikv.pd(), id).release();
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.tideline.e2e.conformance;
+
+import static io.tideline.simulator.types.Column.quote;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tideline.simulator.types.Cell;
+import io.tideline.simulator.types.Column;
+import io.tideline.simulator.types.SqlType;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+
+/** One TiDB session, in UTC and with zero dates allowed. */
+final class Sql implements AutoCloseable {
+  private final Connection connection;
+
+  Sql(String url) throws SQLException {
+    Properties properties = new Properties();
+    properties.setProperty("characterEncoding", "UTF-8");
+    connection = DriverManager.getConnection(url, properties);
+    run("SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES'");
+  }
+
+  void run(String sql) {
+    rows(sql);
+  }
+
+  void run(Write write) {
+    String table = quote(write.table().database()) + "." + quote(write.table().name());
+    String assignments =
+        write.values().entrySet().stream()
+            .map(value -> assignment(write, value))
+            .collect(joining(", "));
+    String where = " WHERE " + assignment(write, Map.entry("id", write.id()));
+    run(
+        switch (write.kind()) {
+          case INSERT -> "INSERT INTO " + table + " SET " + assignments;
+          case UPDATE -> "UPDATE " + table + " SET " + assignments + where;
+          case DELETE -> "DELETE FROM " + table + where;
+          case LOCK -> "SELECT * FROM " + table + where + " FOR UPDATE";
+        });
+  }
+
+  String value(String sql) {
+    return rows(sql).get(0).get(0);
+  }
+
+  List<List<String>> rows(String sql) {
+    List<List<String>> rows = new ArrayList<>();
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      if (statement.execute(sql)) {
+        ResultSet result = statement.getResultSet();
+        while (result.next()) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+            row.add(result.getString(i));
+          }
+          rows.add(row);
+        }
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException("TiDB refused " + sql, e);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+
+  private static String assignment(Write write, Map.Entry<String, ?> value) {
+    Column column =
+        write.table().columns().stream()
+            .filter(candidate -> candidate.name().equals(value.getKey()))
+            .findFirst()
+            .orElseThrow();
+    boolean generated = !column.expression().isEmpty();
+    return quote(column.name())
+        + " = "
+        + (generated ? "DEFAULT" : literal(column.cell(value.getValue())));
+  }
+
+  private static String literal(Cell cell) {
+    if (cell == null) {
+      return "NULL";
+    }
+    if (cell.type().isBinaryString()) {
+      return "X'" + HexFormat.of().formatHex(cell.text().getBytes(ISO_8859_1)) + "'";
+    }
+    SqlType.Family family = cell.type().sqlType().family;
+    return switch (family) {
+      case INTEGER, DECIMAL, BIT, YEAR, ENUM, SET -> cell.text();
+      case FLOATING -> cell.text() + "e0";
+      default -> "_utf8mb4 X'" + HexFormat.of().formatHex(cell.text().getBytes(UTF_8)) + "'";
+    };
+  }
+}
