@@ -10,6 +10,7 @@ import io.tideline.source.TidbSource;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.FeedEventTypes;
 import io.tideline.source.event.Progress;
+import io.tideline.source.table.Decoding;
 import io.tideline.source.table.TableOperator;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
@@ -35,7 +36,11 @@ final class FeedGraph {
   private FeedGraph() {}
 
   static void build(
-      StreamExecutionEnvironment env, SourceSettings source, KafkaTarget kafka, int partitions) {
+      StreamExecutionEnvironment env,
+      SourceSettings source,
+      Decoding decoding,
+      KafkaTarget kafka,
+      int partitions) {
     CanalJsonFormat format = new CanalJsonFormat(kafka.uri(), partitions);
     SingleOutputStreamOperator<KafkaMessage> messages =
         env.fromSource(
@@ -44,8 +49,8 @@ final class FeedGraph {
                 "TiKV change log",
                 FeedEventTypes.EVENT)
             .uid("tideline-source")
-            .keyBy(FeedEvent::name, Types.STRING)
-            .process(new TableOperator<>(format), MESSAGE)
+            .keyBy(FeedEvent::key, Types.STRING)
+            .process(new TableOperator<>(format, decoding), MESSAGE)
             .name("Tables")
             .uid("tideline-tables");
     DataStream<Progress> progress = messages.getSideOutput(TableOperator.PROGRESS);

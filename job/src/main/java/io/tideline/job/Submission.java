@@ -14,7 +14,6 @@ import io.tideline.source.SourceSettings;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
-import io.tideline.tikv.Tso;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.flink.core.execution.JobClient;
@@ -50,9 +49,11 @@ public final class Submission {
     FlinkSettings flink = new FlinkSettings(env.getConfiguration());
     env.configure(flink.completed(uri.transactionTimeout(), warnings));
     try (TikvCluster cluster = new TikvCluster(arguments.pdAddresses(), PD_PATIENCE)) {
-      SourceSettings source = sourceSettings(cluster);
+      SourceSettings source = sourceSettings(cluster, flink.mayRestore());
       // A restore goes on from its state, and GC may long have passed the old --start-ts.
-      return flink.mayRestore() ? launch(env, source) : launchProtected(env, source, cluster);
+      return flink.mayRestore()
+          ? launch(env, source, false)
+          : launchProtected(env, source, cluster);
     } catch (TikvException | KafkaSetupException e) {
       throw refusal(e);
     } catch (CodecException e) {
@@ -63,34 +64,29 @@ public final class Submission {
   }
 
   /** The start ts is fixed here: a restart before the first checkpoint must not pick a new one. */
-  private SourceSettings sourceSettings(TikvCluster cluster) {
+  private SourceSettings sourceSettings(TikvCluster cluster, boolean mayRestore) {
     long now = cluster.pd().timestamp();
-    long startTs = arguments.startTs().orElse(now);
-    if (startTs > now) {
-      throw new BadInputException(
-          "--start-ts %s is in the future; PD's clock reads %s. Give an earlier one, or none to start now."
-              .formatted(Tso.describe(startTs), Tso.describe(now)));
-    }
     return new SourceSettings(
         arguments.feedId(),
         now,
         arguments.pdAddresses(),
         cluster.pd().clusterId(),
-        startTs,
+        arguments.extent().resolve(now, config.decoding().zone(), mayRestore),
         config.tables(),
         config.gcTtl(),
         config.gcRetention(),
-        config.eventStoreBytes());
+        config.eventStoreBytes(),
+        config.snapshotBytesPerSecond());
   }
 
   private JobClient launchProtected(
       StreamExecutionEnvironment env, SourceSettings source, TikvCluster cluster) throws Exception {
     FeedSafePoints safePoints = new FeedSafePoints(cluster.pd(), source);
     try {
-      safePoints.protectStart(source.startTs());
-      CatalogScan.warnings(CatalogScan.at(source.startTs(), cluster, source.tables()))
-          .forEach(warnings);
-      return launch(env, source);
+      long position = source.extent().firstPosition();
+      safePoints.protectStart(position);
+      CatalogScan.warnings(CatalogScan.at(position, cluster, source.tables())).forEach(warnings);
+      return launch(env, source, arguments.extent().isInitialByDefault());
     } catch (Throwable failure) {
       // Errors too: the web UI's "Show Plan" ends a program with one.
       try {
@@ -104,9 +100,18 @@ public final class Submission {
     }
   }
 
-  private JobClient launch(StreamExecutionEnvironment env, SourceSettings source) throws Exception {
+  private JobClient launch(
+      StreamExecutionEnvironment env, SourceSettings source, boolean needsEmptyTopic)
+      throws Exception {
     KafkaTarget kafka = new KafkaTarget(uri, source.feedId(), source.epoch());
-    FeedGraph.build(env, source, kafka, KafkaSetup.prepare(kafka));
+    KafkaSetup.Topic topic = KafkaSetup.prepare(kafka);
+    if (needsEmptyTopic && topic.holdsMessages()) {
+      // TiCDC starts from now, and whoever takes over its topic may expect the same.
+      throw new BadInputException(
+          "Topic %s already holds messages, and a new feed sends every existing row by default. Give --startup initial to do that, or --startup latest for changes only."
+              .formatted(uri.topic()));
+    }
+    FeedGraph.build(env, source, config.decoding(), kafka, topic.partitions());
     return env.executeAsync("Tideline " + source.feedId());
   }
 

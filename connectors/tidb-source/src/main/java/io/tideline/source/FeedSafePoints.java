@@ -30,6 +30,11 @@ public final class FeedSafePoints {
     return start.hold(below(position), position, START_TTL);
   }
 
+  public void releaseAll() {
+    own.release();
+    start.release();
+  }
+
   public void releaseStart() {
     start.release();
   }

@@ -11,21 +11,21 @@ import java.util.List;
  *
  * @param epoch PD's time at this submission, which tells it from others of the same feed
  * @param clusterId counts only when no state is restored
- * @param startTs counts only when no state is restored
  * @param eventStoreBytes the heap that each reader may fill with rows before it spills
+ * @param snapshotBytesPerSecond what all readers together may scan from one store
  */
 public record SourceSettings(
     String feedId,
     long epoch,
     List<String> pdAddresses,
     long clusterId,
-    long startTs,
+    Extent extent,
     TableSelection tables,
     Duration gcTtl,
     Duration gcRetention,
-    long eventStoreBytes)
+    long eventStoreBytes,
+    long snapshotBytesPerSecond)
     implements Serializable {
-
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   public TikvCluster connect() {

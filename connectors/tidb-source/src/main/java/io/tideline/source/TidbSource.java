@@ -4,7 +4,7 @@ import io.tideline.source.enumerator.EnumeratorState;
 import io.tideline.source.enumerator.FeedEnumerator;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.reader.FeedReader;
-import io.tideline.source.split.TableSplit;
+import io.tideline.source.split.FeedSplit;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -17,7 +17,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Emits each table name's changes in order, undecoded. After a restore it may repeat some. */
 public final class TidbSource
-    implements Source<FeedEvent, TableSplit, EnumeratorState>, SupportsSplitReassignmentOnRecovery {
+    implements Source<FeedEvent, FeedSplit, EnumeratorState>, SupportsSplitReassignmentOnRecovery {
   private static final long serialVersionUID = 1L;
 
   private final SourceSettings settings;
@@ -26,34 +26,39 @@ public final class TidbSource
     this.settings = settings;
   }
 
+  /** Even with a target: Flink may run a bounded source in batch mode, without checkpoints. */
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SourceReader<FeedEvent, TableSplit> createReader(SourceReaderContext context) {
+  public SourceReader<FeedEvent, FeedSplit> createReader(SourceReaderContext context) {
     return new FeedReader(context, settings);
   }
 
   @Override
-  public SplitEnumerator<TableSplit, EnumeratorState> createEnumerator(
-      SplitEnumeratorContext<TableSplit> context) {
+  public SplitEnumerator<FeedSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<FeedSplit> context) {
     return restoreEnumerator(
         context,
         new EnumeratorState(
-            settings.feedId(), settings.clusterId(), settings.startTs(), List.of()));
+            settings.feedId(),
+            settings.clusterId(),
+            settings.extent().startTs(),
+            settings.extent().firstPosition(),
+            List.of()));
   }
 
   @Override
-  public SplitEnumerator<TableSplit, EnumeratorState> restoreEnumerator(
-      SplitEnumeratorContext<TableSplit> context, EnumeratorState state) {
+  public SplitEnumerator<FeedSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<FeedSplit> context, EnumeratorState state) {
     return new FeedEnumerator(context, settings, state);
   }
 
   @Override
-  public SimpleVersionedSerializer<TableSplit> getSplitSerializer() {
-    return TableSplit.FORMAT;
+  public SimpleVersionedSerializer<FeedSplit> getSplitSerializer() {
+    return FeedSplit.FORMAT;
   }
 
   @Override

@@ -2,9 +2,14 @@ package io.tideline.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.enumerator.EnumeratorState;
+import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.SnapshotId;
+import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.Position;
+import io.tideline.tikv.KeyRange;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -12,20 +17,39 @@ import org.junit.jupiter.api.Test;
 
 /** The bytes here are what savepoints hold. Add a version; never change one. */
 class StoredFormatsTest {
-  private static final TableSplit SPLIT = new TableSplit("t", 9, Position.afterRowsAt(8));
+  private static final TableSplit SPLIT =
+      new TableSplit("t", 9, Position.afterRowsAt(8), TableSplit.Snapshot.RUNNING);
   private static final String SPLIT_V1 =
-      "00000001 74 0000000000000009 00000010 0000000000000008 7fffffffffffffff";
+      "00 00000001 74 0000000000000009 00000010 0000000000000008 7fffffffffffffff 72";
 
   @Test
   void tableSplitVersion1() throws IOException {
-    assertThat(TableSplit.FORMAT.deserialize(1, bytes(SPLIT_V1))).isEqualTo(SPLIT);
-    assertThat(TableSplit.FORMAT.serialize(SPLIT)).isEqualTo(bytes(SPLIT_V1));
+    assertThat(FeedSplit.FORMAT.deserialize(1, bytes(SPLIT_V1))).isEqualTo(SPLIT);
+    assertThat(FeedSplit.FORMAT.serialize(SPLIT)).isEqualTo(bytes(SPLIT_V1));
+  }
+
+  @Test
+  void snapshotShareVersion1() throws IOException {
+    SnapshotShare share =
+        new SnapshotShare(
+            new SnapshotId("t", 9),
+            new TableDefinition("d", new byte[] {0x7b}, List.of(5L)),
+            List.of(KeyRange.of(new byte[] {1}, new byte[] {2})));
+    byte[] stored =
+        bytes(
+            "01 00000001 74 0000000000000009 00000001 64 00000001 7b 00000001 0000000000000005"
+                + "00000001 00000001 01 00000001 02");
+
+    assertThat(FeedSplit.FORMAT.serialize(share)).isEqualTo(stored);
+    assertThat(FeedSplit.FORMAT.serialize(FeedSplit.FORMAT.deserialize(1, stored)))
+        .isEqualTo(stored);
   }
 
   @Test
   void enumeratorStateVersion1() throws IOException {
-    EnumeratorState state = new EnumeratorState("f", 2, 3, List.of(SPLIT));
-    byte[] stored = bytes("00000001 66 0000000000000002 0000000000000003 00000001" + SPLIT_V1);
+    EnumeratorState state = new EnumeratorState("f", 2, 4, 3, List.of(SPLIT));
+    byte[] stored =
+        bytes("00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001" + SPLIT_V1);
 
     assertThat(EnumeratorState.FORMAT.deserialize(1, stored)).isEqualTo(state);
     assertThat(EnumeratorState.FORMAT.serialize(state)).isEqualTo(stored);

@@ -1,10 +1,11 @@
 package io.tideline.tikv;
 
 import com.google.protobuf.ByteString;
+import java.io.Serializable;
 import java.util.Comparator;
 
 /** Raw keys from {@code start} up to, and without, {@code end}. An empty end is unbounded. */
-public record KeyRange(ByteString start, ByteString end) {
+public record KeyRange(ByteString start, ByteString end) implements Serializable {
   public static final Comparator<ByteString> ORDER = ByteString.unsignedLexicographicalComparator();
 
   public static KeyRange of(byte[] start, byte[] end) {

@@ -39,19 +39,22 @@ class ClientScanTest extends ClusterCase {
   void regionsChangeBetweenPages() {
     long version = insert(LongStream.range(0, 1000).toArray());
     List<Long> ids = new ArrayList<>();
-    new SnapshotScanner(cluster, version)
-        .scan(
-            rangeOf(table),
-            (key, row) -> {
-              ids.add(Change.idOf(key));
-              if (ids.size() % 200 == 0) {
-                faults.staleRegionAnswers(1);
-                faults.busyReads(1);
-                faults.splitAt(table, ids.size() + 150);
-                faults.mergeAt(table, ids.size());
-                faults.moveLeader(table);
-              }
-            });
+    SnapshotScanner scanner = new SnapshotScanner(cluster, version);
+    for (KeyRange rest = rangeOf(table); !rest.isEmpty(); ) {
+      SnapshotScanner.Page page = scanner.page(rest, 2_000);
+      assertThat(page.bytes()).isLessThan(2_200);
+      rest = page.rest();
+      for (SnapshotScanner.Pair pair : page.pairs()) {
+        ids.add(Change.idOf(pair.key()));
+        if (ids.size() % 200 == 0) {
+          faults.staleRegionAnswers(1);
+          faults.busyReads(1);
+          faults.splitAt(table, ids.size() + 150);
+          faults.mergeAt(table, ids.size());
+          faults.moveLeader(table);
+        }
+      }
+    }
 
     assertThat(ids).isEqualTo(LongStream.range(0, 1000).boxed().toList());
     assertThat(sim.sent(Sent.READ_REGION_ERROR)).isPositive();

@@ -24,7 +24,7 @@ final class DemoFeed {
   private final FlinkRest rest;
   private final String jar;
   private final Path config;
-  private final long startTs;
+  private long startTs;
   private volatile String job = "";
 
   DemoFeed(Stack.Running servers, Workspace workspace) throws IOException {
@@ -42,11 +42,15 @@ final class DemoFeed {
             [filter]
             rules = ["shop.*"]
             """);
-    startTs = servers.tikv().now();
   }
 
   long startTs() {
     return startTs;
+  }
+
+  void start(long ts, int parallelism) {
+    startTs = ts;
+    submit(parallelism, null);
   }
 
   /** Every submission has the same arguments. */
@@ -54,7 +58,13 @@ final class DemoFeed {
     List<String> arguments =
         Stream.concat(
                 flags(ID, TOPIC),
-                Stream.of("--config", config.toString(), "--start-ts", Long.toString(startTs)))
+                Stream.of(
+                    "--config",
+                    config.toString(),
+                    "--startup",
+                    "initial",
+                    "--start-ts",
+                    Long.toString(startTs)))
             .toList();
     job = rest.run(jar, arguments, parallelism, savepoint, Map.of());
   }

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 final class Story {
   private static final int TRANSACTIONS_PER_SECOND = 100;
   private static final int ACTS = 4;
+  private static final int EARLIER_TRANSACTIONS = 2000;
 
   private final Stack.Running servers;
   private final SimulatedCluster tikv;
@@ -33,10 +34,7 @@ final class Story {
 
   /** Every act takes place however short the workload is; the feed then catches up afterwards. */
   Verdict play(Duration length) throws IOException, InterruptedException {
-    screen.announce("Submitting the job jar at parallelism 2.");
-    feed.submit(2, null);
-    shop.step();
-    feed.catchUp();
+    startFromFilledTables();
     screen.announce(
         "The shop opens for %d s. GC collects all that the feed's safe point allows."
             .formatted(length.toSeconds()));
@@ -63,6 +61,20 @@ final class Story {
   /** Gives further feeds something to send. */
   void keepShopOpen() {
     shop.runInBackground(2);
+  }
+
+  private void startFromFilledTables() {
+    shop.steps(EARLIER_TRANSACTIONS);
+    long start = tikv.now();
+    shop.tables()
+        .forEach(
+            table ->
+                tikv.ledger().addExisting(table.database(), table.name(), start, table.rows()));
+    screen.announce(
+        "The shop's tables hold %d rows. Submitting the job jar at parallelism 2, to send them and all that follows."
+            .formatted(shop.tables().stream().mapToInt(table -> table.rows().size()).sum()));
+    feed.start(start, 2);
+    feed.catchUp();
   }
 
   private void killTasks() throws IOException {
@@ -104,7 +116,7 @@ final class Story {
     screen.announce("Comparing what a read_committed consumer sees with what the shop committed.");
     List<Message> messages = feed.topic.readToEnd();
     return Validators.check(
-        tikv.ledger(), new Scope(feed.startTs(), end, (database, table) -> true), messages);
+        tikv.ledger(), new Scope(feed.startTs() - 1, end, (database, table) -> true), messages);
   }
 
   private static void sleepUntil(long nanoTime) throws InterruptedException {

@@ -44,7 +44,9 @@ final class Ticker implements AutoCloseable {
       screen.say(
           "    rows committed %6d, in Kafka %6d | lag %7s | checkpoint %3s | safe point %7s behind"
               .formatted(
-                  tikv.ledger().changes().size(),
+                  tikv.ledger().changes().stream()
+                      .filter(change -> change.commitTs() >= feed.startTs())
+                      .count(),
                   delivered,
                   age(OptionalLong.of(feed.topic.watermark())),
                   checkpoint.isPresent() ? checkpoint.getAsLong() : "-",

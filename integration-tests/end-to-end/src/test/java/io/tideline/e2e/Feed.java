@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -37,6 +38,7 @@ public final class Feed implements AutoCloseable {
   private final TopicReader reader;
   private String uriParameters = "enable-tidb-extension=true&partition-num=3";
   private String config = "";
+  private List<String> flags = List.of();
   private long startTs;
   private FlinkRest rest;
   private String job;
@@ -59,6 +61,12 @@ public final class Feed implements AutoCloseable {
     return this;
   }
 
+  /** Further flags, in place of earlier ones. */
+  public Feed flags(String... more) {
+    flags = List.of(more);
+    return this;
+  }
+
   public Feed uriParameters(String parameters) {
     uriParameters = parameters;
     return this;
@@ -78,6 +86,13 @@ public final class Feed implements AutoCloseable {
 
   public long startTs() {
     return startTs;
+  }
+
+  /** Existing rows count as committed at the start ts. */
+  public long owedAfter() {
+    return flags.contains("--startup=initial") || flags.contains("--startup=snapshot")
+        ? startTs - 1
+        : startTs;
   }
 
   public void start(int parallelism) throws Exception {
@@ -184,13 +199,15 @@ public final class Feed implements AutoCloseable {
     String uri =
         "kafka://%s/%s?protocol=canal-json&%s"
             .formatted(stack.kafka.bootstrapServers(), topic, uriParameters);
-    JobArguments arguments =
-        JobArguments.parse(
+    Stream<String> usual =
+        Stream.of(
             "--pd=" + pdAddresses,
             "--sink-uri=" + uri,
             "--changefeed-id=" + id,
             "--config=" + file,
             "--start-ts=" + startTs);
+    JobArguments arguments =
+        JobArguments.parse(Stream.concat(usual, flags.stream()).toArray(String[]::new));
     job =
         new Submission(arguments, warnings::add)
             .submit(new StreamExecutionEnvironment(settings))

@@ -33,7 +33,7 @@ class RecoveryIT extends SimulatedFeedTest {
     Table orders = createTable("orders");
     long before = cluster.now();
     // No --start-ts: the job must remember the "now" that it was submitted at.
-    feed.flink("execution.checkpointing.interval", "10min").start(1);
+    feed.flink("execution.checkpointing.interval", "10min").flags("--startup=latest").start(1);
     feed.from(before);
     cluster.feeds().awaitLive(orders);
     insert(orders, 0, 10).commit();
@@ -129,7 +129,7 @@ class RecoveryIT extends SimulatedFeedTest {
   }
 
   @Test
-  void newFilterRulesTakeOverAtARestore() throws Exception {
+  void withoutSnapshotsNewFilterRulesTakeOverAtTheRestoredPosition() throws Exception {
     Table removed = createTable("removed");
     Table added = createTable("added");
     insert(added, 0, 2).commit();

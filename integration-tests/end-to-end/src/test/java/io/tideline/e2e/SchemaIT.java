@@ -6,15 +6,19 @@ import static io.tideline.simulator.types.Columns.ofEveryType;
 import static io.tideline.simulator.types.Columns.varchar;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.tideline.harness.validate.Scope;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Hold;
 import io.tideline.simulator.encoding.RowFormat;
+import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.DdlJob;
+import io.tideline.simulator.tidb.FlashbackPoint;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
 import io.tideline.simulator.types.Column;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -122,23 +126,95 @@ class SchemaIT extends SimulatedFeedTest {
   }
 
   @Test
-  void aRenameStopsTheFeedWhereANewOneCanGoOn() throws Exception {
-    Table orders = createTable("orders");
-    start(2);
-    insert(orders, 0, 5).commit();
-    long renamed = orders.rename("shop", "archive");
-    insert(orders, 5, 10).commit();
-    assertThat(feed.awaitFailure()).contains("`shop`.`orders`").contains("--start-ts " + renamed);
-    feed.assertHolds(cluster.ledger(), new Scope(feed.startTs(), renamed - 1, (db, t) -> true));
-    assertThat(feed.rows()).hasSize(5);
+  void anExchangeWithAnUncapturedTableStopsTheFeedUntilBothAreCaptured() throws Exception {
+    Table whole =
+        cluster.createTable(
+            TableSpec.table("shop", "whole", bigint("id").primaryKey(), varchar("note", 1000))
+                .partitionByRange("id", 100, 200));
+    Table staging = createTable("staging");
+    insert(staging, 10, 13).commit();
+    feed.config("filter.rules = ['shop.whole']");
+    startWithRowsOf(List.of(whole), 2);
+    insert(whole, 0, 5).commit();
+    List<Map<String, String>> staged = staging.rows();
+    long exchanged = whole.ddl().partitions().exchange("p100", staging).finish();
+    cluster.begin().delete(whole, 10).delete(staging, 0).commit();
 
-    feed.restore(feed.lastCheckpoint(), 1);
-    assertThat(feed.awaitFailure()).contains("--start-ts " + renamed);
+    assertThat(feed.awaitFailure())
+        .contains("EXCHANGE PARTITION", "`shop`.`staging`", "match both tables");
+    feed.assertHolds(
+        cluster.ledger(), new Scope(feed.owedAfter(), exchanged - 1, (db, t) -> t.equals("whole")));
+    String lastCheckpoint = feed.lastCheckpoint();
 
     cluster.gc().collect();
-    feed.close();
-    feed = new Feed(stack, cluster.pdAddresses());
-    feed.from(renamed).start(1);
+    feed.config("").restore(lastCheckpoint, 3);
+    feed.awaitWatermark(cluster.now());
+    long addedAt =
+        feed.rows().stream()
+            .filter(row -> row.table().equals("staging"))
+            .findFirst()
+            .orElseThrow()
+            .commitTs();
+    cluster.ledger().addExisting("shop", "staging", addedAt, staged);
     assertDelivered();
+  }
+
+  @Test
+  void aClusterFlashbackStopsTheFeedAheadOfItsRewrite() throws Exception {
+    Table orders = createTable("orders");
+    start(1);
+    FlashbackPoint point = cluster.ddl().flashbackPoint();
+    insert(orders, 0, 5).commit();
+    cluster.ddl().flashbackCluster(point).finish();
+
+    assertThat(feed.awaitFailure()).contains("FLASHBACK CLUSTER", "--startup initial");
+    assertThat(feed.rows()).hasSize(5).allMatch(row -> row.type().equals("INSERT"));
+  }
+
+  @Test
+  void anUnknownDdlStopsTheFeedUntilItsTableIsLeftOut() throws Exception {
+    Table odd = createTable("odd");
+    Table orders = createTable("orders");
+    start(2);
+    odd.ddl().ofUnknownType("ALTER TABLE odd SHUFFLE").finish();
+    insert(orders, 0, 5).commit();
+    assertThat(feed.awaitFailure())
+        .contains("unknown type 250", "`shop`.`odd`", "Leave the tables out");
+
+    feed.config("filter.rules = ['*.*', '!shop.odd']").restore(feed.lastCheckpoint(), 1);
+
+    assertDelivered((database, table) -> !table.equals("odd"));
+  }
+
+  @Test
+  void aTableThatGainsAKeyBringsItsRows() throws Exception {
+    Table table =
+        cluster.createTable("shop", "late_key", bigint("id").notNull(), varchar("note", 99));
+    start(2);
+    insert(table, 0, 5).commit();
+    long keyed = table.ddl().alter(Alteration.addPrimaryKey("id")).finish();
+    expectRowsOf(table, keyed + 1);
+    cluster.begin().delete(table, 1).commit();
+
+    feed.from(keyed - 1);
+    assertDelivered();
+  }
+
+  @Test
+  void aRowThatCannotBeDecodedStopsTheFeedAndIsNamed() throws Exception {
+    Table table = cluster.createTable("shop", "t", bigint("id").primaryKey(), integer("amount"));
+    start(1);
+    feed.awaitWatermark(cluster.now());
+    // Format 2, with three bytes for the integer in column 2.
+    ByteString row = ByteString.fromHex("800001000000020300010203");
+    long committed = cluster.begin().corrupt(table, 7, row).commit();
+    String key = HexFormat.of().formatHex(table.recordKey(7).toByteArray());
+
+    assertThat(feed.awaitFailure())
+        .contains("`shop`.`t`", "column `amount`", "" + committed, "key hash ")
+        .doesNotContain(key);
+    feed.config("redact = false").restore(feed.lastCheckpoint(), 1);
+    assertThat(feed.awaitFailure()).contains("key " + key);
+    assertThat(feed.rows()).isEmpty();
   }
 }

@@ -7,6 +7,7 @@ import io.tideline.harness.validate.Scope;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
+import java.util.List;
 import java.util.function.BiPredicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,6 +44,17 @@ public abstract class SimulatedFeedTest {
     feed.from(cluster.now()).start(parallelism);
   }
 
+  /** Starts with a snapshot of these tables, which the ledger then expects. */
+  protected void startWithRowsOf(List<Table> tables, int parallelism) throws Exception {
+    feed.from(cluster.now()).flags("--startup=initial");
+    tables.forEach(table -> expectRowsOf(table, feed.startTs()));
+    feed.start(parallelism);
+  }
+
+  protected void expectRowsOf(Table table, long ts) {
+    cluster.ledger().addExisting(table.database(), table.name(), ts, table.rows());
+  }
+
   /** One transaction, yet to be committed, that inserts a range of ids. */
   protected Transaction insert(Table table, long from, long toExclusive) {
     Transaction transaction = cluster.begin();
@@ -60,6 +72,6 @@ public abstract class SimulatedFeedTest {
   protected void assertDelivered(BiPredicate<String, String> tables) {
     long now = cluster.now();
     feed.awaitWatermark(now);
-    feed.assertHolds(cluster.ledger(), new Scope(feed.startTs(), now, tables));
+    feed.assertHolds(cluster.ledger(), new Scope(feed.owedAfter(), now, tables));
   }
 }

@@ -1,6 +1,9 @@
 package io.tideline.ledger;
 
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,4 +21,19 @@ public record CommittedChange(
     long startTs,
     long commitTs,
     @Nullable Map<String, @Nullable String> before,
-    @Nullable Map<String, @Nullable String> after) {}
+    @Nullable Map<String, @Nullable String> after) {
+  /** Itself; or a delete and an insert, if it is an update of one of these unique columns. */
+  public List<CommittedChange> splitOn(Collection<String> uniqueColumns) {
+    Map<String, @Nullable String> old = before;
+    Map<String, @Nullable String> now = after;
+    if (old == null
+        || now == null
+        || uniqueColumns.stream()
+            .allMatch(column -> Objects.equals(old.get(column), now.get(column)))) {
+      return List.of(this);
+    }
+    return List.of(
+        new CommittedChange(database, table, startTs, commitTs, old, null),
+        new CommittedChange(database, table, startTs, commitTs, null, now));
+  }
+}

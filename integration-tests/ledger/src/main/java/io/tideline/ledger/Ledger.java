@@ -1,7 +1,10 @@
 package io.tideline.ledger;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Everything a workload committed, in no particular order. Thread-safe. */
 public final class Ledger {
@@ -10,6 +13,12 @@ public final class Ledger {
 
   public synchronized void add(CommittedChange change) {
     changes.add(change);
+  }
+
+  /** Rows that a feed owes as a snapshot, which it sends as inserts at {@code ts}. */
+  public synchronized void addExisting(
+      String database, String table, long ts, Collection<Map<String, @Nullable String>> rows) {
+    rows.forEach(row -> changes.add(new CommittedChange(database, table, 0, ts, null, row)));
   }
 
   public synchronized void add(CommittedDdl ddl) {

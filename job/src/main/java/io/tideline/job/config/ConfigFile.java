@@ -9,6 +9,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -68,8 +69,9 @@ final class ConfigFile {
     return toml.dottedKeySet().stream().sorted().toList();
   }
 
-  boolean flag(String key) {
-    return Boolean.TRUE.equals(value(key, Boolean.class, "true or false, without quotes"));
+  boolean flag(String key, boolean fallback) {
+    return Objects.requireNonNullElse(
+        value(key, Boolean.class, "true or false, without quotes"), fallback);
   }
 
   @Nullable String text(String key) {
@@ -93,7 +95,7 @@ final class ConfigFile {
     String expected = "a value in quotes, such as \"" + example + "\"";
     try {
       return parser.apply(Objects.requireNonNullElse(value(key, String.class, expected), example));
-    } catch (IllegalArgumentException | ArithmeticException e) {
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw error(key, "must be " + expected);
     }
   }

@@ -4,8 +4,10 @@ import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
 import io.tideline.kafka.config.GoDuration;
 import io.tideline.kafka.config.Spelling;
+import io.tideline.source.table.Decoding;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +25,8 @@ public record FeedConfig(
     Duration gcTtl,
     Duration gcRetention,
     long eventStoreBytes,
+    long snapshotBytesPerSecond,
+    Decoding decoding,
     List<String> notes) {
   private static final String RULES = "filter.rules";
   private static final String CASE_SENSITIVE = "case-sensitive";
@@ -31,6 +35,9 @@ public record FeedConfig(
   private static final String GC_TTL = "gc-ttl";
   private static final String GC_RETENTION = "gc-retention";
   private static final String EVENT_STORE_MEMORY = "event-store-memory";
+  private static final String SNAPSHOT_RATE = "snapshot-rate";
+  private static final String TIME_ZONE = "time-zone";
+  private static final String REDACT = "redact";
   private static final List<String> KEYS =
       List.of(
           RULES,
@@ -39,7 +46,10 @@ public record FeedConfig(
           PROTOCOL,
           GC_TTL,
           GC_RETENTION,
-          EVENT_STORE_MEMORY);
+          EVENT_STORE_MEMORY,
+          SNAPSHOT_RATE,
+          TIME_ZONE,
+          REDACT);
 
   /** TiCDC's keys that do not change Kafka's messages. */
   private static final List<String> WITHOUT_EFFECT =
@@ -90,12 +100,18 @@ public record FeedConfig(
     if (gcRetention.isNegative()) {
       throw file.error(GC_RETENTION, "must not be negative");
     }
+    long snapshotRate = file.parsed(SNAPSHOT_RATE, "32mb", MemorySize::parseBytes);
+    if (snapshotRate < 1024) {
+      throw file.error(SNAPSHOT_RATE, "must be at least \"1kb\"");
+    }
     return new FeedConfig(
-        new TableSelection(filter(file), file.flag(FORCE_REPLICATE)),
+        new TableSelection(filter(file), file.flag(FORCE_REPLICATE, false)),
         file.text(PROTOCOL),
         gcTtl,
         gcRetention,
         file.parsed(EVENT_STORE_MEMORY, "64mb", MemorySize::parseBytes),
+        snapshotRate,
+        new Decoding(file.parsed(TIME_ZONE, "UTC", ZoneId::of), file.flag(REDACT, true)),
         notes);
   }
 
@@ -103,7 +119,8 @@ public record FeedConfig(
     List<String> rules = file.texts(RULES, List.of());
     try {
       // TiCDC reads an empty list as everything, too.
-      return TableFilter.parse(rules.isEmpty() ? List.of("*.*") : rules, file.flag(CASE_SENSITIVE));
+      return TableFilter.parse(
+          rules.isEmpty() ? List.of("*.*") : rules, file.flag(CASE_SENSITIVE, false));
     } catch (IllegalArgumentException e) {
       throw file.error(RULES, "is wrong: " + e.getMessage());
     }

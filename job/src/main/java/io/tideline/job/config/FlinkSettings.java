@@ -55,6 +55,11 @@ public final class FlinkSettings {
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
         "leave a cancelled feed with nothing to resume from");
+    require(
+        job,
+        CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH,
+        true,
+        "keep a feed with a target from ending cleanly");
     require(job, StateRecoveryOptions.APPROXIMATE_LOCAL_RECOVERY, false, "lose rows at a failure");
     if (cluster.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
       throw refusal(ExecutionOptions.RUNTIME_MODE, "turn checkpoints off", "set it to STREAMING");

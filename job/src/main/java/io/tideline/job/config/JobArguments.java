@@ -4,7 +4,6 @@ import io.tideline.kafka.config.Spelling;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ public record JobArguments(
     String sinkUri,
     String feedId,
     @Nullable Path config,
-    OptionalLong startTs) {
+    ExtentFlags extent) {
   private static final Pattern PD_ADDRESS =
       Pattern.compile("(?i)(?:http://)?((?:[a-z0-9.-]+|\\[[\\p{XDigit}:.]+]):(\\d{1,5}))/?");
   private static final int MAX_ID_LENGTH = 128;
@@ -43,7 +42,10 @@ public record JobArguments(
         required(given, "--sink-uri"),
         feedId(required(given, "--changefeed-id")),
         given.hasMatchedOption("--config") ? Path.of(config) : null,
-        startTs(given.matchedOptionValue("--start-ts", "0").strip()));
+        ExtentFlags.parse(
+            given.matchedOptionValue("--startup", ""),
+            given.matchedOptionValue("--start-ts", "0"),
+            given.matchedOptionValue("--target-ts", "0")));
   }
 
   private static CommandLine commandLine() {
@@ -56,7 +58,17 @@ public record JobArguments(
     add(spec, "--sink-uri", "URI", "kafka://host:port/topic?protocol=canal-json");
     add(spec, "--changefeed-id", "ID", "The feed's name: letters, digits and hyphens.");
     add(spec, "--config", "FILE", "A TOML file with filter rules and other settings.");
-    add(spec, "--start-ts", "TSO", "Send the commits after it; default now. A restore ignores it.");
+    add(
+        spec,
+        "--startup",
+        "MODE",
+        "initial: existing rows, then changes. latest: changes only. snapshot: existing rows only. Default initial, or latest with --start-ts.");
+    add(
+        spec,
+        "--start-ts",
+        "TIME",
+        "A TSO, or a date and time; default now. A restore ignores it.");
+    add(spec, "--target-ts", "TIME", "Finish once everything up to here is in Kafka.");
     return new CommandLine(spec).setExpandAtFiles(false);
   }
 
@@ -118,19 +130,5 @@ public record JobArguments(
               .formatted(MAX_ID_LENGTH));
     }
     return id;
-  }
-
-  /** Zero means now, as in TiCDC. */
-  private static OptionalLong startTs(String given) {
-    try {
-      long ts = Long.parseLong(given);
-      if (ts >= 0) {
-        return ts == 0 ? OptionalLong.empty() : OptionalLong.of(ts);
-      }
-    } catch (NumberFormatException e) {
-      // Refused below.
-    }
-    throw new BadInputException(
-        "--start-ts must be a TSO, such as the Position of SHOW MASTER STATUS in TiDB.");
   }
 }

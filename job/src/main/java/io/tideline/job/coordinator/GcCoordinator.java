@@ -39,6 +39,8 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
   private transient Progress seen;
   private transient @Nullable CoordinatorState restoredState;
   private transient boolean enumeratorStarted;
+  private transient boolean endConfirmed;
+  private transient boolean ended;
   private transient volatile long confirmed;
 
   @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
@@ -55,17 +57,18 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
             .getOperatorStateStore()
             .getListState(
                 new ListStateDescriptor<>("positions", BytePrimitiveArraySerializer.INSTANCE));
-    CoordinatorState state = new CoordinatorState(settings.startTs(), settings.startTs());
+    long first = settings.extent().firstPosition();
+    CoordinatorState state = new CoordinatorState(first, first);
     for (byte[] restored : stored.get()) {
       state = CoordinatorState.FORMAT.unpack(restored);
     }
     confirmed = state.confirmed();
-    seen = new Progress(state.restorable(), null);
+    seen = Progress.at(state.restorable());
     confirmations = new Confirmations();
     restoredState = context.isRestored() ? state : null;
     keeper =
         new SafePointKeeper(settings, new SafePointKeeper.Target(state, false, false), this::fail);
-    announcer = new KafkaAnnouncer(kafka, format, this::fail);
+    announcer = new KafkaAnnouncer(kafka, format, confirmed, this::fail);
   }
 
   @Override
@@ -97,6 +100,7 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
               report.getCheckpointId(), report.getSubtaskId(), report.getNumberOfSubtasks());
       if (progress != null) {
         confirmed = progress.globalCheckpoint();
+        endConfirmed = progress.finished();
         restoredState = null;
         keeper.moveTo(
             new SafePointKeeper.Target(
@@ -113,6 +117,28 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
         List.of(
             CoordinatorState.FORMAT.pack(
                 new CoordinatorState(confirmed, seen.globalCheckpoint()))));
+  }
+
+  /** Flink also calls this for a stop with drain, after which the feed may go on. */
+  @Override
+  public void finish() throws Exception {
+    if (!seen.finished()) {
+      return;
+    }
+    if (!endConfirmed) {
+      throw new IllegalStateException(
+          "The source has ended, but no commit has confirmed that yet. The restart will.");
+    }
+    announcer.announceAndWait(seen);
+    ended = true;
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    if (ended) {
+      keeper.release();
+    }
   }
 
   @Override

@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 final class KafkaAnnouncer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaAnnouncer.class);
 
+  private final long startTs;
   private final Transactions transactions;
   private final CanalJsonFormat format;
   private final @Nullable WatermarkWriter watermarks;
@@ -29,7 +30,15 @@ final class KafkaAnnouncer implements AutoCloseable {
   private boolean triedAborting;
   private long lastWatermark;
 
-  KafkaAnnouncer(KafkaTarget kafka, CanalJsonFormat format, Consumer<RuntimeException> onFailure) {
+  /**
+   * @param startTs gets no watermark: the rows that exist there may be yet to come
+   */
+  KafkaAnnouncer(
+      KafkaTarget kafka,
+      CanalJsonFormat format,
+      long startTs,
+      Consumer<RuntimeException> onFailure) {
+    this.startTs = startTs;
     this.transactions = new Transactions(kafka);
     this.format = format;
     this.watermarks = kafka.uri().tidbExtension() ? new WatermarkWriter(kafka) : null;
@@ -39,6 +48,16 @@ final class KafkaAnnouncer implements AutoCloseable {
   void announce(Progress confirmed) {
     unsent.set(confirmed);
     thread.execute(this::sendLatest);
+  }
+
+  void announceAndWait(Progress last) throws ExecutionException, InterruptedException {
+    thread
+        .submit(
+            () -> {
+              sendWatermark(last);
+              return null;
+            })
+        .get();
   }
 
   @Override
@@ -60,9 +79,8 @@ final class KafkaAnnouncer implements AutoCloseable {
         triedAborting = true;
         transactions.abortEarlierSubmissions();
       }
-      if (watermarks != null && progress.globalCheckpoint() > lastWatermark) {
-        watermarks.write(format.watermark(progress.globalCheckpoint()));
-        lastWatermark = progress.globalCheckpoint();
+      if (progress.globalCheckpoint() > startTs) {
+        sendWatermark(progress);
       }
     } catch (ExecutionException | KafkaException e) {
       LOG.warn("Progress could not be announced to Kafka; the next checkpoint tries again.", e);
@@ -72,6 +90,13 @@ final class KafkaAnnouncer implements AutoCloseable {
     }
     if (progress.stopReason() != null) {
       onFailure.accept(Failures.permanent(progress.stopReason()));
+    }
+  }
+
+  private void sendWatermark(Progress progress) throws ExecutionException, InterruptedException {
+    if (watermarks != null && progress.globalCheckpoint() > lastWatermark) {
+      watermarks.write(format.watermark(progress.globalCheckpoint()));
+      lastWatermark = progress.globalCheckpoint();
     }
   }
 }

@@ -65,6 +65,12 @@ final class SafePointKeeper implements AutoCloseable {
         });
   }
 
+  /** Stops renewing, and removes both entries. Blocks. */
+  void release() {
+    Threads.stop(thread);
+    safePoints.releaseAll();
+  }
+
   long safePoint() {
     return safePoint;
   }

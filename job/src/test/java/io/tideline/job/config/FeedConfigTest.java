@@ -75,6 +75,8 @@ class FeedConfigTest {
           gc-retention = "-1s" | gc-retention must
           event-store-memory = "lots" | such as "64mb"
           case-sensitive = "yes" | true or false
+          time-zone = "Mars/Olympus" | such as "UTC"
+          snapshot-rate = "0" | at least "1kb"
           gc_ttl = "1h" | The nearest is gc-ttl
           rules = ["a.*"] | The nearest is filter.rules
           [filter];gc-ttl = "1h" | Move gc-ttl above the first [section]

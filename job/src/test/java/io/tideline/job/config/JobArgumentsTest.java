@@ -3,6 +3,7 @@ package io.tideline.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.ZoneOffset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,13 +17,8 @@ class JobArgumentsTest {
     assertThat(arguments.pdAddresses()).containsExactly("pd1:2379", "[::1]:2380");
     assertThat(arguments.sinkUri()).isEqualTo("u");
     assertThat(arguments.feedId()).isEqualTo("a-1");
-    assertThat(arguments.startTs()).hasValue(42);
+    assertThat(arguments.extent().resolve(99, ZoneOffset.UTC, false).startTs()).isEqualTo(42);
     assertThat(arguments.config()).isNull();
-  }
-
-  @Test
-  void aStartTsOfZeroMeansNow() {
-    assertThat(parse("--pd p:1 --sink-uri u --changefeed-id a --start-ts 0").startTs()).isEmpty();
   }
 
   @ParameterizedTest
@@ -38,8 +34,6 @@ class JobArgumentsTest {
           --pd user:secret@p:1 --sink-uri u --changefeed-id a | host:port
           --pd https://p:1 --sink-uri u --changefeed-id a | TLS
           --pd p:1 --sink-uri u --changefeed-id a.b | letters and digits
-          --pd p:1 --sink-uri u --changefeed-id a --start-ts 2026-01-01 | must be a TSO
-          --pd p:1 --sink-uri u --changefeed-id a --start-ts -5 | must be a TSO
           --pd p:1 --sink-url=kafka://secret@k | Did you mean --sink-uri?
           --pd p:1 kafka://secret@k | without a flag
           --sink-uri secret --sink-uri secret | stands once

@@ -37,6 +37,6 @@ class ConfirmationsTest {
   }
 
   private static Progress at(long ts) {
-    return new Progress(ts, null);
+    return Progress.at(ts);
   }
 }

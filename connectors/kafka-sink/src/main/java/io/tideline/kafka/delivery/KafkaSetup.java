@@ -1,14 +1,21 @@
 package io.tideline.kafka.delivery;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.tideline.kafka.config.SinkUri;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -18,19 +25,24 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Checks the broker and creates the topics, before a job is submitted. */
 public final class KafkaSetup {
+  /**
+   * @param partitions how many of them rows are spread over
+   */
+  public record Topic(int partitions, boolean holdsMessages) {}
+
   private static final int DEFAULT_PARTITIONS = 3;
   private static final String TIMEOUT_CAP = "transaction.max.timeout.ms";
 
   private final Admin admin;
   private final SinkUri uri;
+  private boolean created;
 
   private KafkaSetup(Admin admin, SinkUri uri) {
     this.admin = admin;
     this.uri = uri;
   }
 
-  /** Returns the number of partitions that rows are spread over. */
-  public static int prepare(KafkaTarget target) throws KafkaSetupException, InterruptedException {
+  public static Topic prepare(KafkaTarget target) throws KafkaSetupException, InterruptedException {
     SinkUri uri = target.uri();
     try (Admin admin = target.admin()) {
       return new KafkaSetup(admin, uri).prepare();
@@ -47,7 +59,7 @@ public final class KafkaSetup {
     }
   }
 
-  private int prepare() throws KafkaSetupException, ExecutionException, InterruptedException {
+  private Topic prepare() throws KafkaSetupException, ExecutionException, InterruptedException {
     checkTransactionTimeout(admin.describeCluster().nodes().get().iterator().next());
     Integer wanted = uri.partitionNum();
     int actual = ensureTopic(uri.topic(), wanted == null ? DEFAULT_PARTITIONS : wanted);
@@ -59,7 +71,21 @@ public final class KafkaSetup {
     if (uri.sendDdl() && !uri.ddlTopic().equals(uri.topic())) {
       ensureTopic(uri.ddlTopic(), 1);
     }
-    return wanted == null ? actual : wanted;
+    return new Topic(
+        wanted == null ? actual : wanted,
+        !created && offsets(actual, OffsetSpec.latest()) > offsets(actual, OffsetSpec.earliest()));
+  }
+
+  private long offsets(int partitions, OffsetSpec which)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, OffsetSpec> all =
+        IntStream.range(0, partitions)
+            .boxed()
+            .collect(
+                toMap(partition -> new TopicPartition(uri.topic(), partition), partition -> which));
+    return admin.listOffsets(all).all().get().values().stream()
+        .mapToLong(ListOffsetsResult.ListOffsetsResultInfo::offset)
+        .sum();
   }
 
   private void checkTransactionTimeout(Node broker)
@@ -109,6 +135,7 @@ public final class KafkaSetup {
         new NewTopic(topic, Optional.of(partitions), Optional.ofNullable(uri.replicationFactor()));
     try {
       admin.createTopics(List.of(request)).all().get();
+      created |= topic.equals(uri.topic());
       return partitions;
     } catch (ExecutionException e) {
       if (e.getCause() instanceof TopicExistsException) {

@@ -10,7 +10,11 @@ enum Action {
   DROP_OR_TRUNCATE_PARTITION,
   /** Any other change within one table name; announced when its job is done. */
   ALTER_TABLE,
-  /** Databases, views, sequences, policies, resource groups, locks and TiFlash's progress. */
+  /** Create or alter. */
+  DATABASE,
+  /** Create or drop. */
+  VIEW,
+  /** Sequences, policies, resource groups, locks and TiFlash's progress. */
   UNANNOUNCED,
   RENAME_TABLE,
   EXCHANGE_PARTITION,
@@ -22,6 +26,8 @@ enum Action {
 
   static final int CREATE_TABLE_TYPE = 3;
   static final int CREATE_TABLES_TYPE = 60;
+  static final int RENAME_TABLE_TYPE = 14;
+  static final int RENAME_TABLES_TYPE = 47;
 
   static Action of(int type) {
     return switch (type) {
@@ -37,8 +43,10 @@ enum Action {
       case 7, 8, 9, 10, 18, 32, 33, 41, 43, 44, 45, 73 -> ALTER_TABLE;
       // Defaults and table options.
       case 13, 15, 16, 17, 22, 29, 30, 39, 40, 49, 50, 54, 56, 57, 58, 59, 65, 67 -> ALTER_TABLE;
-      case 1, 21, 24, 26, 27, 28, 31, 34, 35, 36, 51, 52, 53, 55, 68, 69, 70 -> UNANNOUNCED;
-      case 14, 47 -> RENAME_TABLE;
+      case 1, 26, 55 -> DATABASE;
+      case 21, 24 -> VIEW;
+      case 27, 28, 31, 34, 35, 36, 51, 52, 53, 68, 69, 70 -> UNANNOUNCED;
+      case RENAME_TABLE_TYPE, RENAME_TABLES_TYPE -> RENAME_TABLE;
       case 42 -> EXCHANGE_PARTITION;
       case 2 -> DROP_DATABASE;
       case 25 -> RECOVER_TABLE;

@@ -79,15 +79,19 @@ public final class Catalog {
   /**
    * Applies all writes of one commit ts, given in any order. If it throws, nothing has changed.
    *
-   * @return a change for each captured name that has a new definition or a DDL to announce
+   * @return a change for each name that has a new definition or a DDL to announce. A database comes
+   *     ahead of the tables that it brings, and after those that it takes
    */
   public List<TableChange> apply(long commitTs, List<Write> writes)
       throws UnfollowableDdlException {
     Commit commit = new Commit(writes);
     if (commit.jobs.stream().anyMatch(DdlJob::commitsToFlashback)) {
-      throw new UnfollowableDdlException("FLASHBACK CLUSTER", "every table");
+      throw new UnfollowableDdlException(
+          "FLASHBACK CLUSTER",
+          List.of("every table"),
+          "Once it is done, start a new feed with --startup initial, and rebuild the tables downstream from that.");
     }
-    ChangeSet changeSet = new ChangeSet(commitTs, commit, selection);
+    ChangeSet changeSet = new ChangeSet(commitTs, commit, selection.filter());
     Map<TableKey, StoredTable> updated = new HashMap<>();
     for (TableKey key : touchedTables(commit)) {
       StoredTable old = tablesOf(key.databaseId()).get(key.tableId());
@@ -107,7 +111,11 @@ public final class Catalog {
         changeSet.addAfter(version(key, old, commit));
       }
     }
-    List<TableChange> changes = changeSet.changes();
+    List<TableChange> changes =
+        new ArrayList<>(
+            databaseChanges(commitTs, commit, Action.DATABASE, Action.RECOVER_DATABASE));
+    changes.addAll(changeSet.changes());
+    changes.addAll(databaseChanges(commitTs, commit, Action.DROP_DATABASE));
 
     databaseNames.putAll(commit.putDatabases);
     for (TableKey key : commit.deletedTables) {
@@ -149,9 +157,33 @@ public final class Catalog {
     return keys;
   }
 
-  private ChangeSet.Version version(TableKey key, StoredTable table, Commit commit) {
-    String put = commit.putDatabases.get(key.databaseId());
-    return new ChangeSet.Version(key, put != null ? put : databaseName(key.databaseId()), table);
+  private List<TableChange> databaseChanges(long commitTs, Commit commit, Action... kinds) {
+    List<TableChange> changes = new ArrayList<>();
+    for (DdlJob job : commit.jobs) {
+      if (job.completes() && List.of(kinds).contains(job.action())) {
+        String name = databaseName(job.databaseId(), commit);
+        if (selection.filter().matchesDatabase(name)) {
+          changes.add(
+              new TableChange(
+                  Names.databaseKey(name),
+                  commitTs,
+                  null,
+                  new Ddl(job.type(), name, "", job.sql())));
+        }
+      }
+    }
+    return changes;
+  }
+
+  private Version version(TableKey key, StoredTable table, Commit commit) {
+    String database = databaseName(key.databaseId(), commit);
+    return new Version(
+        key, database, table, table.isMatched(database, selection) && table.isEligible(selection));
+  }
+
+  private String databaseName(long id, Commit commit) {
+    String put = commit.putDatabases.get(id);
+    return put != null ? put : databaseName(id);
   }
 
   private void forEachMatched(BiConsumer<String, StoredTable> action) {

@@ -1,8 +1,6 @@
 package io.tideline.codec.catalog;
 
-import io.tideline.codec.filter.TableSelection;
-import io.tideline.codec.key.MetaKeys.TableKey;
-import io.tideline.codec.schema.Names;
+import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.schema.TableInfo;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,132 +8,103 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the tables that one commit touches, name by name, before and after it. */
 final class ChangeSet {
-  /** An existing table on one side of the commit. */
-  record Version(TableKey key, String database, StoredTable table) {
-    long id() {
-      return key.tableId();
-    }
-
-    String quotedName() {
-      return Names.quoted(database, table.name());
-    }
-  }
-
   private final long commitTs;
   private final Commit commit;
-  private final TableSelection selection;
+  private final TableFilter filter;
   private final Map<String, Version> before = new HashMap<>();
   private final Map<String, Version> after = new HashMap<>();
 
-  ChangeSet(long commitTs, Commit commit, TableSelection selection) {
+  ChangeSet(long commitTs, Commit commit, TableFilter filter) {
     this.commitTs = commitTs;
     this.commit = commit;
-    this.selection = selection;
+    this.filter = filter;
   }
 
   void addBefore(Version version) {
-    before.put(Names.key(version.database(), version.table().name()), version);
+    before.put(version.name(), version);
   }
 
   void addAfter(Version version) {
-    after.put(Names.key(version.database(), version.table().name()), version);
+    after.put(version.name(), version);
   }
 
-  /** The changes to captured names, in the order of those names. */
+  /** The changes to captured names, and to the views that the filter matches. */
   List<TableChange> changes() throws UnfollowableDdlException {
-    refuseRenames();
-    SortedSet<String> names = new TreeSet<>(before.keySet());
+    Set<String> names = new TreeSet<>(before.keySet());
     names.addAll(after.keySet());
-    names.removeIf(name -> !isCaptured(before.get(name)) && !isCaptured(after.get(name)));
-    refuseJobs(names);
-    List<TableChange> changes = new ArrayList<>();
+    refuseUnknownJobs(names);
+    List<TableChange> changes =
+        new ArrayList<>(new Moves(commitTs, commit, before, after).changes());
+    changes.forEach(moved -> names.remove(moved.name()));
     for (String name : names) {
-      Version old = before.get(name);
-      Version now = after.get(name);
-      if (old == null) {
-        changes.add(created(name, Objects.requireNonNull(now)));
-      } else if (now == null) {
-        changes.add(dropped(name, old));
-      } else {
-        Ddl ddl = altered(old, now);
-        if (ddl != null || differs(old, now)) {
-          changes.add(new TableChange(name, commitTs, now.table().definition(now.database()), ddl));
-        }
+      TableChange change = changeOf(before.get(name), after.get(name));
+      if (change != null) {
+        changes.add(change);
       }
     }
     return changes;
   }
 
-  /** Goes by ids, as a rename's job also rewrites tables whose foreign keys point at it. */
-  private void refuseRenames() throws UnfollowableDdlException {
-    Map<Long, Version> beforeById = new HashMap<>();
-    before.values().forEach(old -> beforeById.put(old.id(), old));
-    SortedSet<String> renames = new TreeSet<>();
-    for (Version now : after.values()) {
-      Version old = beforeById.get(now.id());
-      if (old != null
-          && !old.quotedName().equals(now.quotedName())
-          && (isCaptured(old) || isCaptured(now))) {
-        renames.add(old.quotedName() + " (now " + now.quotedName() + ")");
-      }
+  private @Nullable TableChange changeOf(@Nullable Version old, @Nullable Version now)
+      throws UnfollowableDdlException {
+    if (!isCaptured(old) && !isCaptured(now)) {
+      return viewChange(Objects.requireNonNullElse(now, old));
     }
-    if (!renames.isEmpty()) {
-      throw new UnfollowableDdlException("RENAME TABLE", renames);
+    if (old == null) {
+      return appeared(Objects.requireNonNull(now));
     }
+    return now == null ? vanished(old) : altered(old, now);
   }
 
-  private void refuseJobs(SortedSet<String> capturedNames) throws UnfollowableDdlException {
-    for (DdlJob job : commit.jobs) {
-      String statement =
-          switch (job.action()) {
-            case EXCHANGE_PARTITION -> "EXCHANGE PARTITION";
-            case DROP_DATABASE -> "DROP DATABASE";
-            case RECOVER_TABLE -> "RECOVER or FLASHBACK TABLE";
-            case RECOVER_DATABASE -> "FLASHBACK DATABASE";
-            case UNKNOWN -> "a DDL of unknown type " + job.type();
-            default -> null;
-          };
-      if (statement == null || !job.advances()) {
-        continue;
+  private void refuseUnknownJobs(Set<String> names) throws UnfollowableDdlException {
+    DdlJob job = commit.jobOf(Action.UNKNOWN);
+    if (job == null) {
+      return;
+    }
+    List<String> affected = new ArrayList<>();
+    for (String name : names) {
+      Version old = before.get(name);
+      Version now = after.get(name);
+      boolean touched =
+          old == null
+              || now == null
+              || differs(old, now)
+              || (job.completes() && job.tableIds().contains(old.id()));
+      if (touched && (isCaptured(old) || isCaptured(now))) {
+        affected.add(Objects.requireNonNullElse(old, now).quotedName());
       }
-      List<String> affected = new ArrayList<>();
-      for (String name : capturedNames) {
-        Version old = before.get(name);
-        Version now = after.get(name);
-        if (old == null || now == null || isAffected(job, old, now)) {
-          affected.add(Objects.requireNonNullElse(old, now).quotedName());
-        }
-      }
-      if (!affected.isEmpty()) {
-        throw new UnfollowableDdlException(statement, affected);
-      }
+    }
+    if (!affected.isEmpty()) {
+      throw new UnfollowableDdlException("a DDL of unknown type " + job.type(), affected);
     }
   }
 
-  /** A known job is harmless, and can still roll back, until it moves rows. */
-  private static boolean isAffected(DdlJob job, Version old, Version now) {
-    return job.action() == Action.UNKNOWN
-        ? differs(old, now) || (job.completes() && job.tableIds().contains(old.id()))
-        : movesRows(old, now);
-  }
-
-  private TableChange created(String name, Version now) throws UnfollowableDdlException {
+  private TableChange appeared(Version now) throws UnfollowableDdlException {
     DdlJob job = commit.jobOn(now.id());
-    if (job == null || job.action() != Action.CREATE_TABLE) {
-      throw new UnfollowableDdlException(
-          "a table that appears without a CREATE TABLE job", now.quotedName());
+    if (job != null && job.action() == Action.CREATE_TABLE) {
+      Ddl ddl = now.ddl(Action.CREATE_TABLE_TYPE, job.createStatement(now.id()));
+      return new TableChange(now.name(), commitTs, now.definition(), ddl);
     }
-    Ddl ddl = ddl(Action.CREATE_TABLE_TYPE, now, job.createStatement(now.id()));
-    return new TableChange(name, commitTs, now.table().definition(now.database()), ddl);
+    if (job != null && job.action() == Action.RECOVER_TABLE) {
+      return withRows(now, now.ddl(job.type(), job.sql()));
+    }
+    if (commit.jobOf(Action.RECOVER_DATABASE) != null) {
+      return withRows(now, null);
+    }
+    throw new UnfollowableDdlException(
+        "a table that appears without a CREATE TABLE job", now.quotedName());
   }
 
-  private TableChange dropped(String name, Version old) throws UnfollowableDdlException {
+  private TableChange vanished(Version old) throws UnfollowableDdlException {
+    if (commit.deletedDatabases.contains(old.key().databaseId())) {
+      return new TableChange(old.name(), commitTs, null, null);
+    }
     DdlJob job = commit.jobOn(old.id());
     if (job == null || job.action() != Action.DROP_TABLE) {
       throw new UnfollowableDdlException(
@@ -143,18 +112,29 @@ final class ChangeSet {
     }
     // The job's own text names every table of the statement.
     return new TableChange(
-        name, commitTs, null, ddl(job.type(), old, "DROP TABLE " + old.quotedName()));
+        old.name(), commitTs, null, old.ddl(job.type(), "DROP TABLE " + old.quotedName()));
   }
 
-  private @Nullable Ddl altered(Version old, Version now) throws UnfollowableDdlException {
-    if (isCaptured(old) != isCaptured(now)) {
-      String verb = isCaptured(old) ? "removes a table's last" : "gives a table its first";
+  private @Nullable TableChange altered(Version old, Version now) throws UnfollowableDdlException {
+    if (!now.captured()) {
       throw new UnfollowableDdlException(
-          "a DDL that " + verb + " primary key or NOT NULL unique index", now.quotedName());
+          "a DDL that removes a table's last primary key or NOT NULL unique index",
+          List.of(now.quotedName()),
+          "Set force-replicate = true, or leave the table out of the filter rules, and restore the last checkpoint.");
     }
+    Ddl ddl = announcement(old, now);
+    if (!old.captured()) {
+      return withRows(now, ddl);
+    }
+    return ddl != null || differs(old, now)
+        ? new TableChange(now.name(), commitTs, now.definition(), ddl)
+        : null;
+  }
+
+  private @Nullable Ddl announcement(Version old, Version now) throws UnfollowableDdlException {
     DdlJob job = commit.jobOn(old.id());
     if (job == null) {
-      if (movesRows(old, now)) {
+      if (!old.table().physicalIds().equals(now.table().physicalIds())) {
         throw new UnfollowableDdlException(
             "a change of physical ids without a DDL job", now.quotedName());
       }
@@ -163,25 +143,31 @@ final class ChangeSet {
     TableInfo oldInfo = TableInfo.parse(old.table().json());
     TableInfo newInfo = TableInfo.parse(now.table().json());
     return Announcements.isDue(job, oldInfo, newInfo, commit.putTables.containsKey(now.key()))
-        ? ddl(job.type(), now, job.sql())
+        ? now.ddl(job.type(), job.sql())
         : null;
   }
 
-  private boolean isCaptured(@Nullable Version version) {
-    return version != null
-        && version.table().isEligible(selection)
-        && version.table().isMatched(version.database(), selection);
+  private @Nullable TableChange viewChange(Version view) {
+    DdlJob job = commit.jobOn(view.id());
+    if (job == null
+        || job.action() != Action.VIEW
+        || !job.completes()
+        || !filter.matches(view.database(), view.table().name())) {
+      return null;
+    }
+    String sql = after.containsKey(view.name()) ? job.sql() : "DROP VIEW " + view.quotedName();
+    return new TableChange(view.name(), commitTs, null, view.ddl(job.type(), sql));
+  }
+
+  private TableChange withRows(Version now, @Nullable Ddl ddl) {
+    return new TableChange(now.name(), commitTs, now.definition(), ddl, false, true);
+  }
+
+  private static boolean isCaptured(@Nullable Version version) {
+    return version != null && version.captured();
   }
 
   private static boolean differs(Version old, Version now) {
     return !Arrays.equals(old.table().json(), now.table().json());
-  }
-
-  private static boolean movesRows(Version old, Version now) {
-    return !old.table().physicalIds().equals(now.table().physicalIds());
-  }
-
-  private static Ddl ddl(int type, Version version, String sql) {
-    return new Ddl(type, version.database(), version.table().name(), sql);
   }
 }

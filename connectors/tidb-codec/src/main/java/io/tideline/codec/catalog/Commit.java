@@ -39,6 +39,14 @@ final class Commit {
     return jobsByTable.get(tableId);
   }
 
+  /** The job of this kind that the commit moves forward. */
+  @Nullable DdlJob jobOf(Action action) {
+    return jobs.stream()
+        .filter(job -> job.action() == action && job.advances())
+        .findFirst()
+        .orElse(null);
+  }
+
   boolean deletes(TableKey table) {
     return deletedTables.contains(table) || deletedDatabases.contains(table.databaseId());
   }

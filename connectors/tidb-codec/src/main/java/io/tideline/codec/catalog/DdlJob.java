@@ -58,7 +58,8 @@ public final class DdlJob {
   }
 
   long databaseId() {
-    return job.path("schema_id").asLong();
+    // A database flashback names its database only in its result.
+    return job.path("binlog").path("DBInfo").path("id").asLong(job.path("schema_id").asLong());
   }
 
   long tableId() {

@@ -5,6 +5,8 @@ import com.google.re2j.PatternSyntaxException;
 
 /** Parses one {@code [!]database.table} rule, turning each side into an RE2 expression. */
 final class RuleParser {
+  static final String ANY_NAME = whole(".*");
+
   private final String rule;
   private final int flags;
   private int at;

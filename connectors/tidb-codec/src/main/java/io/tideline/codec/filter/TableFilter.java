@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** TiCDC's {@code filter.rules}: the last rule that matches a table decides. */
 public final class TableFilter implements Serializable {
@@ -49,12 +50,22 @@ public final class TableFilter implements Serializable {
   }
 
   public boolean matches(String database, String table) {
+    return decide(database, rule -> rule.table().matcher(table).find());
+  }
+
+  /** Whether a database's own DDL is sent. An exclusion counts only if it is of every table. */
+  public boolean matchesDatabase(String database) {
+    return decide(
+        database, rule -> rule.includes() || rule.table().pattern().equals(RuleParser.ANY_NAME));
+  }
+
+  private boolean decide(String database, Predicate<Rule> applies) {
     if (ALWAYS_EXCLUDED.contains(Names.lowerCase(database))) {
       return false;
     }
     for (int i = rules.size() - 1; i >= 0; i--) {
       Rule rule = rules.get(i);
-      if (rule.database().matcher(database).find() && rule.table().matcher(table).find()) {
+      if (rule.database().matcher(database).find() && applies.test(rule)) {
         return rule.includes();
       }
     }

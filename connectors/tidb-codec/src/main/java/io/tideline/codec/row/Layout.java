@@ -3,6 +3,7 @@ package io.tideline.codec.row;
 import io.tideline.codec.CodecException;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.TableInfo;
+import java.time.ZoneId;
 import java.util.Arrays;
 
 /** The columns of one schema version, arranged for decoding. */
@@ -12,12 +13,14 @@ final class Layout {
 
   final ColumnInfo[] columns;
   final Storage[] storage;
+  final ZoneId zone;
 
   private final String table;
   private final long[] sortedIds;
   private final int[] positions;
 
-  Layout(TableInfo info) {
+  Layout(TableInfo info, ZoneId zone) {
+    this.zone = zone.normalized();
     table = info.name();
     columns = info.rowColumns().toArray(ColumnInfo[]::new);
     storage = Arrays.stream(columns).map(Storage::of).toArray(Storage[]::new);

@@ -71,8 +71,8 @@ public final class Row {
   }
 
   /**
-   * Appends a value as text: numbers without an exponent, TIMESTAMP in UTC, BIT, ENUM and SET as
-   * numbers, strings as stored.
+   * Appends a value as text: numbers without an exponent, TIMESTAMP in the decoder's zone, BIT,
+   * ENUM and SET as numbers, strings as stored.
    *
    * @throws CodecException if the inside of the value, which is first read here, is corrupt
    */
@@ -95,7 +95,9 @@ public final class Row {
       case FLOAT -> FloatText.appendFloat((float) getDouble(column), out);
       case DOUBLE -> FloatText.appendDouble(getDouble(column), out);
       case DATE -> TimeText.appendDate(value, out);
-      case DATETIME, TIMESTAMP -> TimeText.appendDateTime(value, type.scale(), out);
+      case DATETIME -> TimeText.appendDateTime(value, type.scale(), out);
+      case TIMESTAMP ->
+          TimeText.appendDateTime(TimeText.fromUtc(value, layout.zone), type.scale(), out);
       case TIME -> TimeText.appendTime(value, type.scale(), out);
       // TiDB reads a position past the last element as the empty value.
       case ENUM -> out.appendSigned(value < 0 || value > type.elements().size() ? 0 : value);

@@ -4,6 +4,8 @@ import io.tideline.codec.CodecException;
 import io.tideline.codec.key.ByteReader;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.schema.TableInfo;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -22,7 +24,14 @@ public final class RowDecoder {
   private final int[] columnsWithoutDefault;
 
   public RowDecoder(TableInfo table) {
-    layout = new Layout(table);
+    this(table, ZoneOffset.UTC);
+  }
+
+  /**
+   * @param zone what TIMESTAMP values are shown in
+   */
+  public RowDecoder(TableInfo table, ZoneId zone) {
+    layout = new Layout(table, zone);
     integerHandle = table.handle() == TableInfo.Handle.INTEGER;
     handleColumns =
         table.handleColumns().stream().mapToInt(c -> layout.positionOf(c.id())).toArray();

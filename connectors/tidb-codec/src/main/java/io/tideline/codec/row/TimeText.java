@@ -2,6 +2,10 @@ package io.tideline.codec.row;
 
 import io.tideline.codec.CodecException;
 import io.tideline.codec.text.TextBuffer;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 
 /** Dates and times as MySQL prints them. java.time would reject zero dates and February 30. */
 final class TimeText {
@@ -18,6 +22,38 @@ final class TimeText {
     long date = ((year * 13 + month) << 5) | day;
     long time = (hour << 12) | (minute << 6) | second;
     return (((date << 17) | time) << 24) | us;
+  }
+
+  /** Moves a packed TIMESTAMP into a zone. The zero value is no instant, and stays. */
+  static long fromUtc(long packed, ZoneId zone) {
+    if (packed == 0 || zone.equals(ZoneOffset.UTC)) {
+      return packed;
+    }
+    int yearAndMonth = (int) (packed >>> 46);
+    try {
+      ZonedDateTime t =
+          ZonedDateTime.of(
+                  yearAndMonth / 13,
+                  yearAndMonth % 13,
+                  bits(packed, 41, 5),
+                  bits(packed, 36, 5),
+                  bits(packed, 30, 6),
+                  bits(packed, 24, 6),
+                  0,
+                  ZoneOffset.UTC)
+              .withZoneSameInstant(zone);
+      return pack(
+          t.getYear(),
+          t.getMonthValue(),
+          t.getDayOfMonth(),
+          t.getHour(),
+          t.getMinute(),
+          t.getSecond(),
+          bits(packed, 0, 24));
+    } catch (DateTimeException e) {
+      // Its message would show the value.
+      throw new CodecException("a timestamp is not a valid instant");
+    }
   }
 
   static void appendDate(long packed, TextBuffer out) {

@@ -13,11 +13,29 @@ public final class Names {
 
   /** The name as SQL writes it: {@code `Shop`.`Orders`}. */
   public static String quoted(String database, String table) {
-    return "`" + database.replace("`", "``") + "`.`" + table.replace("`", "``") + "`";
+    return quoted(database) + "." + quoted(table);
   }
 
   /** The name that identifies a table in a feed: {@code `shop`.`orders`}. */
   public static String key(String database, String table) {
     return lowerCase(quoted(database, table));
+  }
+
+  /** The name under which a database's own DDL travels: {@code `shop`}. */
+  public static String databaseKey(String database) {
+    return lowerCase(quoted(database));
+  }
+
+  /** The {@link #databaseKey} within a table's key, or a database's own. */
+  public static String databaseKeyOf(String key) {
+    int end = key.indexOf('`', 1);
+    while (key.startsWith("``", end)) {
+      end = key.indexOf('`', end + 2);
+    }
+    return key.substring(0, end + 1);
+  }
+
+  private static String quoted(String name) {
+    return "`" + name.replace("`", "``") + "`";
   }
 }

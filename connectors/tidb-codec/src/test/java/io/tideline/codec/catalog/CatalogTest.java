@@ -124,19 +124,76 @@ class CatalogTest {
         .matches(change -> change.ddl() == null && change.definition() != null);
     assertThat(apply(row(14, 100, QUEUED), row(job(7, 100, 5).put("id", 1)))).isEmpty();
     assertThat(apply(new Write(row(7, 100, DONE).key(), null))).isEmpty();
-    assertThat(apply(row(1, 0, DONE), putDatabase(3, "new"))).isEmpty();
-    ObjectNode view = table(105, "view");
-    view.putObject("view");
-    assertThat(apply(row(21, 105, DONE), put(SHOP, view))).isEmpty();
   }
 
   @Test
-  void refusesRenamesThatTouchACapturedName() {
+  void announcesViewsUnderTheirOwnNames() throws Exception {
+    ObjectNode view = table(105, "V");
+    view.putObject("view");
+
+    assertThat(describe(row(21, 105, DONE), put(SHOP, view)))
+        .containsExactly("`shop`.`v` none: sql 21");
+    assertThat(describe(row(24, 105, DONE), delete(SHOP, 105)))
+        .containsExactly("`shop`.`v` none: DROP VIEW `Shop`.`V`");
+    assertThat(describe(row(21, 105, DONE), put(OTHER, view))).isEmpty();
+  }
+
+  @Test
+  void aDatabaseGoesAfterItsTablesAndComesBackBeforeThem() throws Exception {
+    assertThat(describe(row(job(1, 0, DONE).put("schema_id", 3)), putDatabase(3, "unmatched")))
+        .isEmpty();
+    assertThat(describe(row(26, 0, DONE), putDatabase(SHOP, "Shop")))
+        .containsExactly("`shop` none: sql 26");
+    assertThat(describe(row(2, 0, DONE), deleteDatabase(SHOP), delete(SHOP, 100)))
+        .containsExactly("`shop`.`t` none", "`shop` none: sql 2");
+    assertThat(describe(row(63, 0, DONE), putDatabase(SHOP, "Shop"), put(SHOP, keyed(100, "T"))))
+        .containsExactly("`shop` none: sql 63", "`shop`.`t` [100] with rows");
+  }
+
+  @Test
+  void followsRenamesWithinIntoAndOutOfTheFilter() throws Exception {
     Write job = row(14, 100, RUNNING);
-    refused("RENAME TABLE", "`Shop`.`T` (now `Shop`.`u`)", job, put(SHOP, keyed(100, "u")));
-    refused("RENAME TABLE", "`Shop`.`t`", job, put(SHOP, keyed(100, "t")));
-    refused("RENAME TABLE", "`other`.`T`", job, delete(SHOP, 100), put(OTHER, keyed(100, "T")));
-    refused("RENAME TABLE", "`Shop`.`o`", job, delete(OTHER, 200), put(SHOP, keyed(200, "o")));
+
+    assertThat(describe(job, put(SHOP, keyed(100, "u"))))
+        .containsExactly(
+            "`shop`.`t` none joint: RENAME TABLE `Shop`.`T` TO `Shop`.`u`",
+            "`shop`.`u` [100] joint");
+    assertThat(describe(job, put(SHOP, keyed(100, "U"))))
+        .containsExactly("`shop`.`u` [100] joint: RENAME TABLE `Shop`.`u` TO `Shop`.`U`");
+    assertThat(describe(job, delete(SHOP, 100), put(OTHER, keyed(100, "U"))))
+        .containsExactly("`shop`.`u` none joint: RENAME TABLE `Shop`.`U` TO `other`.`U`");
+    assertThat(describe(job, delete(OTHER, 200), put(SHOP, keyed(200, "o"))))
+        .containsExactly(
+            "`shop`.`o` [200] joint with rows: RENAME TABLE `other`.`o` TO `Shop`.`o`");
+    assertThat(describe(row(14, 200, DONE))).isEmpty();
+  }
+
+  @Test
+  void announcesASwapOnce() throws Exception {
+    catalog = load(false, put(SHOP, keyed(101, "u")));
+
+    assertThat(
+            describe(row(47, 100, RUNNING), put(SHOP, keyed(100, "u")), put(SHOP, keyed(101, "T"))))
+        .containsExactly("`shop`.`t` [101] joint: sql 47", "`shop`.`u` [100] joint");
+  }
+
+  @Test
+  void followsAnExchangeBetweenCapturedTables() throws Exception {
+    catalog = load(false, put(SHOP, partitioned(keyed(101, "whole"), 11, 12)));
+
+    assertThat(
+            describe(
+                row(42, 100, DONE),
+                delete(SHOP, 100),
+                put(SHOP, keyed(11, "T")),
+                put(SHOP, partitioned(keyed(101, "whole"), 100, 12))))
+        .containsExactly("`shop`.`t` [11] joint", "`shop`.`whole` [100, 12] joint: sql 42");
+  }
+
+  @Test
+  void aRecoveredTableBringsItsRows() throws Exception {
+    assertThat(describe(row(25, 7, DONE), put(SHOP, keyed(7, "back"))))
+        .containsExactly("`shop`.`back` [7] with rows: sql 25");
   }
 
   @Test
@@ -149,7 +206,7 @@ class CatalogTest {
   }
 
   @Test
-  void refusesAnExchangeOnlyWhenItSwapsIds() throws Exception {
+  void refusesAnExchangeWithAnUncapturedTableWhenItSwapsIds() throws Exception {
     ObjectNode parent = keyed(200, "o");
     assertThat(apply(put(OTHER, partitioned(parent, 11)))).isEmpty();
     assertThat(apply(row(42, 100, RUNNING), put(SHOP, keyed(100, "T").put("revision", 1))))
@@ -164,7 +221,7 @@ class CatalogTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"25, FLASHBACK TABLE", "63, FLASHBACK DATABASE", "99, unknown type 99", "5, CREATE"})
+  @CsvSource({"99, unknown type 99", "5, CREATE"})
   void refusesATableThatIsNotCreated(int type, String kind) throws Exception {
     refused(kind, "`Shop`.`back`", row(type, 7, DONE), put(SHOP, keyed(7, "back")));
     assertThat(apply(row(type, 7, DONE), put(OTHER, keyed(7, "back")))).isEmpty();
@@ -173,7 +230,7 @@ class CatalogTest {
   @Test
   void refusesOtherChangesThatItCannotFollow() {
     String t = "`Shop`.`T`";
-    refused("DROP DATABASE", t, row(2, 0, DONE), deleteDatabase(SHOP), delete(SHOP, 100));
+
     refused("unknown type 99", t, row(99, 100, DONE));
     refused("unknown type 99", t, row(99, 0, RUNNING), put(SHOP, keyed(100, "T").put("x", 1)));
     refused("without a CREATE TABLE job", "`Shop`.`n`", put(SHOP, keyed(7, "n")));
@@ -188,17 +245,15 @@ class CatalogTest {
   }
 
   @Test
-  void refusesAGainedOrLostKeyUnlessForced() throws Exception {
+  void aGainedKeyBringsRowsAndALostOneIsRefusedUnlessForced() throws Exception {
     Write with = put(SHOP, unique(7, "k", NOT_NULL, 5));
     Write without = put(SHOP, unique(7, "k", NOT_NULL, 2));
     catalog = load(false, with);
     refused("removes a table's last", "`Shop`.`k`", row(8, 7, RUNNING), without);
     catalog = load(false, without);
-    refused("gives a table its first", "`Shop`.`k`", row(7, 7, DONE), with);
+    assertThat(describe(row(7, 7, DONE), with)).containsExactly("`shop`.`k` [7] with rows: sql 7");
     catalog = load(true, without);
-    assertThat(apply(row(7, 7, DONE), with))
-        .extracting(TableChange::ddl)
-        .containsExactly(new Ddl(7, "Shop", "k", "sql 7"));
+    assertThat(describe(row(7, 7, DONE), with)).containsExactly("`shop`.`k` [7]: sql 7");
   }
 
   @Test
@@ -206,7 +261,12 @@ class CatalogTest {
     assertThat(apply(row(3, 7, DONE), put(SHOP, unique(7, "k", 0, 5)))).isEmpty();
     assertThat(apply(row(14, 7, RUNNING), put(SHOP, unique(7, "renamed", 0, 5)))).isEmpty();
     assertThat(catalog.skippedTables()).containsExactly("`shop`.`renamed`");
-    assertThat(apply(row(2, 0, DONE), deleteDatabase(OTHER), delete(OTHER, 200))).isEmpty();
+    assertThat(
+            apply(
+                row(job(2, 0, DONE).put("schema_id", OTHER)),
+                deleteDatabase(OTHER),
+                delete(OTHER, 200)))
+        .isEmpty();
     assertThat(catalog.tables()).containsOnlyKeys("`shop`.`t`");
   }
 
@@ -223,6 +283,19 @@ class CatalogTest {
 
   private List<TableChange> apply(Write... writes) throws UnfollowableDdlException {
     return catalog.apply(9, List.of(writes));
+  }
+
+  private List<String> describe(Write... writes) throws UnfollowableDdlException {
+    return apply(writes).stream()
+        .map(
+            c ->
+                c.name()
+                    + " "
+                    + (c.definition() == null ? "none" : c.definition().physicalIds())
+                    + (c.joint() ? " joint" : "")
+                    + (c.bringsRows() ? " with rows" : "")
+                    + (c.ddl() == null ? "" : ": " + c.ddl().sql()))
+        .toList();
   }
 
   private void refused(String kind, String table, Write... writes) {

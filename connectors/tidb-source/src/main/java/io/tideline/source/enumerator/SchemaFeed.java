@@ -37,6 +37,7 @@ final class SchemaFeed {
       KeyRange.of(RecordKeys.start(DdlJob.TABLE_ID), RecordKeys.end(DdlJob.TABLE_ID));
 
   private final Catalog catalog;
+  private final long endTs;
   private final Consumer<Update> updates;
   private final NavigableMap<Long, Map<ByteString, Catalog.Write>> unresolved = new TreeMap<>();
   private final Side meta = new Side();
@@ -44,7 +45,8 @@ final class SchemaFeed {
   private long resolvedTs;
   private boolean stopped;
 
-  SchemaFeed(Catalog catalog, long startTs, Consumer<Update> updates) {
+  SchemaFeed(Catalog catalog, long startTs, long endTs, Consumer<Update> updates) {
+    this.endTs = endTs;
     this.catalog = catalog;
     this.resolvedTs = startTs;
     this.updates = updates;
@@ -69,13 +71,13 @@ final class SchemaFeed {
       }
     }
     resolvedTs = ts;
+    stopped = ts == endTs;
     updates.accept(new Update(changes, ts, null));
   }
 
   private static String stopReason(UnfollowableDdlException cause, long commitTs) {
-    return ("The feed stops at %s: it %s. Kafka has every change up to there. Make the same change"
-            + " downstream, then start the feed without a savepoint and with --start-ts %d.")
-        .formatted(Tso.describe(commitTs), cause.getMessage(), commitTs);
+    return "The feed stops at %s: it %s. Kafka has every change up to there. %s"
+        .formatted(Tso.describe(commitTs), cause.getMessage(), cause.wayForward());
   }
 
   private final class Side implements FeedListener {
@@ -98,7 +100,7 @@ final class SchemaFeed {
       sideResolvedTs = ts;
       long both = Math.min(meta.sideResolvedTs, jobs.sideResolvedTs);
       if (!stopped && both > resolvedTs) {
-        applyUpTo(both);
+        applyUpTo(Math.min(both, endTs));
       }
     }
   }

@@ -2,51 +2,56 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.Failures;
 import io.tideline.source.FeedSafePoints;
 import io.tideline.source.SourceSettings;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.pd.Region;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The enumerator's I/O, on threads of its own: protect the position, scan the catalog, follow. */
+/**
+ * The enumerator's I/O, on threads of its own: protect the position, scan the catalog, follow it,
+ * and look up regions.
+ */
 final class SchemaFollower implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SchemaFollower.class);
+  private static final int REGIONS_PER_CALL = 1024;
 
   private final SourceSettings settings;
-  private final Consumer<SchemaFeed.Update> updates;
   private final Consumer<Throwable> onFailure;
   private final TikvCluster cluster;
   private final ChangeFeed feed;
   private final ExecutorService loader = Threads.single("catalog");
 
-  /** The first update holds every table as a change at the starting position. */
-  SchemaFollower(
-      SourceSettings settings, Consumer<SchemaFeed.Update> updates, Consumer<Throwable> onFailure) {
+  SchemaFollower(SourceSettings settings, Consumer<Throwable> onFailure) {
     this.settings = settings;
-    this.updates = updates;
     this.onFailure = onFailure;
     cluster = settings.connect();
     feed = new ChangeFeed(cluster, ChangeFeed.DEFAULT_STALL_LIMIT, onFailure);
   }
 
-  void start(EnumeratorState from) {
-    loader.execute(
-        () -> {
-          try {
-            load(from);
-          } catch (Throwable failure) {
-            if (!loader.isShutdown()) {
-              onFailure.accept(failure);
-            }
-          }
-        });
+  /** The first update holds every table as a change at the starting position. */
+  void start(EnumeratorState from, long endTs, Consumer<SchemaFeed.Update> updates) {
+    execute(() -> load(from, endTs, updates));
+  }
+
+  /** Cuts a table's rows along its regions. Any cut would be right; these spread the work. */
+  void findRegions(TableDefinition table, Consumer<List<KeyRange>> answer) {
+    execute(
+        () ->
+            answer.accept(
+                table.physicalIds().stream().flatMap(id -> regionsOf(id).stream()).toList()));
   }
 
   @Override
@@ -56,7 +61,35 @@ final class SchemaFollower implements AutoCloseable {
     cluster.close();
   }
 
-  private void load(EnumeratorState from) {
+  private void execute(Runnable work) {
+    loader.execute(
+        () -> {
+          try {
+            work.run();
+          } catch (Throwable failure) {
+            if (!loader.isShutdown()) {
+              onFailure.accept(failure);
+            }
+          }
+        });
+  }
+
+  private List<KeyRange> regionsOf(long physicalId) {
+    List<KeyRange> ranges = new ArrayList<>();
+    KeyRange rest = KeyRange.of(RecordKeys.start(physicalId), RecordKeys.end(physicalId));
+    while (!rest.isEmpty()) {
+      List<KeyRange> known =
+          cluster.pd().regions(rest, REGIONS_PER_CALL).stream().map(Region::range).toList();
+      for (KeyRange region : known.isEmpty() ? List.of(rest) : known) {
+        KeyRange covered = rest.intersect(region);
+        ranges.add(covered);
+        rest = rest.from(covered.end());
+      }
+    }
+    return ranges;
+  }
+
+  private void load(EnumeratorState from, long endTs, Consumer<SchemaFeed.Update> updates) {
     checkSameFeed(from);
     long position = from.globalCheckpoint();
     new FeedSafePoints(cluster.pd(), settings).protectStart(position);
@@ -72,7 +105,9 @@ final class SchemaFollower implements AutoCloseable {
         tables.size());
     CatalogScan.warnings(catalog).forEach(LOG::warn);
     updates.accept(new SchemaFeed.Update(tables, position, null));
-    new SchemaFeed(catalog, position, updates).subscribe(feed);
+    if (position < endTs) {
+      new SchemaFeed(catalog, position, endTs, updates).subscribe(feed);
+    }
   }
 
   private void checkSameFeed(EnumeratorState from) {

@@ -1,39 +1,58 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables at the global checkpoint, and the changes since. A task failure restores the readers
  * but not the enumerator, which must then send all of this again.
  */
 final class SchemaLog {
-  private final Map<String, TableChange> tables = new HashMap<>();
-  private final Deque<TableChange> later = new ArrayDeque<>();
+  private final Map<String, ScheduledChange> tables = new HashMap<>();
+  private final Deque<ScheduledChange> later = new ArrayDeque<>();
+  private final DdlOrder order = new DdlOrder();
 
-  void append(List<TableChange> changes) {
-    later.addAll(changes);
+  /** Takes whole commits, in order. */
+  List<ScheduledChange> append(List<TableChange> changes) {
+    List<ScheduledChange> scheduled = order.schedule(changes);
+    later.addAll(scheduled);
+    return scheduled;
   }
 
   void foldUpTo(long globalCheckpoint) {
-    while (!later.isEmpty() && later.getFirst().commitTs() <= globalCheckpoint) {
-      TableChange change = later.removeFirst();
+    while (!later.isEmpty() && later.getFirst().ts() <= globalCheckpoint) {
+      TableChange change = later.removeFirst().change();
+      order.forget(change);
       if (change.definition() == null) {
         tables.remove(change.name());
       } else {
-        tables.put(change.name(), change);
+        tables.put(change.name(), new ScheduledChange(change, List.of()));
       }
     }
   }
 
+  /** The definition of a name just after {@code ts}, which is not below the global checkpoint. */
+  @Nullable TableDefinition definitionAt(String name, long ts) {
+    ScheduledChange last = tables.get(name);
+    for (ScheduledChange next : later) {
+      if (next.ts() <= ts && next.change().name().equals(name)) {
+        last = next;
+      }
+    }
+    return last == null ? null : last.change().definition();
+  }
+
   /** In commit order within each name. */
-  List<TableChange> all() {
-    List<TableChange> all = new ArrayList<>(tables.values());
+  List<ScheduledChange> all() {
+    List<ScheduledChange> all = new ArrayList<>(tables.values());
     all.addAll(later);
     return all;
   }

@@ -10,6 +10,7 @@ import io.tideline.state.format.StreamType;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** How the source's records cross the network. Checkpoints are aligned, so none is ever stored. */
@@ -22,6 +23,7 @@ public final class FeedEventTypes {
   private static final int BATCH = 0;
   private static final int RETIRED = 1;
   private static final int GLOBAL_CHECKPOINT = 2;
+  private static final int SNAPSHOT = 3;
 
   private FeedEventTypes() {}
 
@@ -32,12 +34,18 @@ public final class FeedEventTypes {
       Fields.writeBytes(batch.previous().bytes(), out);
       Fields.writeList(batch.rows(), FeedEventTypes::writeRow, out);
       Fields.writeOptional(batch.change(), FeedEventTypes::writeChange, out);
+    } else if (event instanceof SnapshotBatch batch) {
+      out.writeByte(SNAPSHOT);
+      Fields.writeString(batch.name(), out);
+      out.writeInt(batch.lane());
+      SchemaSnapshots.write(batch.definition(), out);
+      Fields.writeList(batch.rows(), FeedEventTypes::writeRow, out);
     } else if (event instanceof Progress progress) {
       out.writeByte(GLOBAL_CHECKPOINT);
       writeProgress(progress, out);
     } else {
       out.writeByte(RETIRED);
-      Fields.writeString(event.name(), out);
+      Fields.writeString(event.key(), out);
     }
   }
 
@@ -47,8 +55,11 @@ public final class FeedEventTypes {
           new TableBatch(
               Fields.readString(in),
               readPosition(in),
-              Fields.readList(row -> RawRow.readValues(readPosition(row), row), in),
+              readRows(in),
               Fields.readOptional(FeedEventTypes::readChange, in));
+      case SNAPSHOT ->
+          new SnapshotBatch(
+              Fields.readString(in), in.readInt(), SchemaSnapshots.read(in), readRows(in));
       case GLOBAL_CHECKPOINT -> readProgress(in);
       case RETIRED -> new TableRetired(Fields.readString(in));
       default -> throw new IOException("A record of the source is damaged.");
@@ -58,10 +69,12 @@ public final class FeedEventTypes {
   private static void writeProgress(Progress progress, DataOutput out) throws IOException {
     out.writeLong(progress.globalCheckpoint());
     Fields.writeOptional(progress.stopReason(), Fields::writeString, out);
+    out.writeBoolean(progress.finished());
   }
 
   private static Progress readProgress(DataInput in) throws IOException {
-    return new Progress(in.readLong(), Fields.readOptional(Fields::readString, in));
+    return new Progress(
+        in.readLong(), Fields.readOptional(Fields::readString, in), in.readBoolean());
   }
 
   private static void writeRow(RawRow row, DataOutput out) throws IOException {
@@ -69,10 +82,15 @@ public final class FeedEventTypes {
     row.writeValues(out);
   }
 
+  private static List<RawRow> readRows(DataInput in) throws IOException {
+    return Fields.readList(row -> RawRow.readValues(readPosition(row), row), in);
+  }
+
   private static Position readPosition(DataInput in) throws IOException {
     return Position.fromBytes(Fields.readBytes(in));
   }
 
+  /** Without the flags, which are for the reader. */
   private static void writeChange(TableChange change, DataOutput out) throws IOException {
     Fields.writeString(change.name(), out);
     out.writeLong(change.commitTs());

@@ -13,4 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableBatch(
     String name, Position previous, List<RawRow> rows, @Nullable TableChange change)
-    implements FeedEvent {}
+    implements FeedEvent {
+  @Override
+  public String key() {
+    return name;
+  }
+}

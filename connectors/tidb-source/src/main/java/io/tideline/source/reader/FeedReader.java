@@ -1,16 +1,16 @@
 package io.tideline.source.reader;
 
-import io.tideline.codec.catalog.TableChange;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.Failures;
 import io.tideline.source.SourceSettings;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
-import io.tideline.source.event.TableBatch;
 import io.tideline.source.event.TableRetired;
+import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Messages;
+import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableSplit;
-import io.tideline.state.Position;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvCluster;
@@ -18,13 +18,14 @@ import io.tideline.tikv.feed.ChangeFeed;
 import io.tideline.tikv.feed.FeedListener;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -33,24 +34,29 @@ import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the table names that one subtask owns, a batch at a time. Runs on the task thread. */
-public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
+/** Serves one subtask's names and shares of snapshots, a batch at a time, on the task thread. */
+public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   private static final long NOT_STARTED = -1;
 
   private final SourceReaderContext context;
+  private final boolean sendsExistingRows;
   private final TikvCluster cluster;
   private final ChangeFeed feed;
   private final EventStore store;
+  private final SnapshotReader snapshots;
   private final Map<String, TableFeed> tables = new HashMap<>();
   private final ReadyTables ready = new ReadyTables();
   private final Deque<FeedEvent> notices = new ArrayDeque<>();
-  private final NavigableMap<Long, Long> positionByCheckpoint = new TreeMap<>();
-  private long globalCheckpoint;
+  private final Milestones milestones = new Milestones();
+  private final Reports reports = new Reports();
   private long schemaResolvedTs = NOT_STARTED;
+  private long endTs;
+  private boolean finished;
   private volatile @Nullable Throwable failure;
 
   public FeedReader(SourceReaderContext context, SourceSettings settings) {
     this.context = context;
+    sendsExistingRows = settings.extent().sendsExistingRows();
     String[] tempDirectories = ConfigurationUtils.parseTempDirectories(context.getConfiguration());
     store =
         new EventStore(
@@ -58,6 +64,9 @@ public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
             Path.of(tempDirectories[context.getIndexOfSubtask() % tempDirectories.length]));
     cluster = settings.connect();
     feed = new ChangeFeed(cluster, ChangeFeed.DEFAULT_STALL_LIMIT, this::onFailure);
+    double ownRate = (double) settings.snapshotBytesPerSecond() / context.currentParallelism();
+    snapshots =
+        new SnapshotReader(cluster, ownRate, context.metricGroup(), ready::signal, this::onFailure);
   }
 
   /** Nothing is read until the enumerator has protected the position and says so. */
@@ -71,19 +80,21 @@ public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
     if (failed != null) {
       throw Failures.forFlink(failed);
     }
+    if (reports.mayEnd()) {
+      return InputStatus.END_OF_INPUT;
+    }
     if (!notices.isEmpty()) {
       output.collect(notices.remove());
       return InputStatus.MORE_AVAILABLE;
     }
+    emit(snapshots.poll(), output);
     TableFeed table = ready.next();
-    if (table == null) {
-      return InputStatus.NOTHING_AVAILABLE;
+    if (table != null) {
+      emit(table.poll(schemaResolvedTs), output);
     }
-    TableBatch batch = table.poll(schemaResolvedTs);
-    if (batch != null) {
-      output.collect(batch);
-    }
-    return InputStatus.MORE_AVAILABLE;
+    return table != null || snapshots.hasFetched()
+        ? InputStatus.MORE_AVAILABLE
+        : InputStatus.NOTHING_AVAILABLE;
   }
 
   @Override
@@ -93,48 +104,70 @@ public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
-    if (event instanceof Messages.GlobalCheckpoint stored) {
+    if (event instanceof Messages.EndTs end) {
+      endTs = end.ts();
+    } else if (event instanceof Messages.GlobalCheckpoint stored) {
       onProgress(stored.progress());
-    } else if (event instanceof Messages.Splits restored) {
-      addSplits(restored.splits());
+    } else if (event instanceof Messages.Splits dealt) {
+      addSplits(dealt.splits());
     } else if (event instanceof Messages.Changes changed) {
-      for (TableChange change : changed.changes()) {
+      for (ScheduledChange next : changed.changes()) {
         tables
-            .computeIfAbsent(change.name(), name -> open(new TableSplit(name, 0, Position.NONE)))
-            .add(change);
+            .computeIfAbsent(next.change().name(), name -> open(TableSplit.fresh(name)))
+            .add(next);
       }
     } else if (event instanceof Messages.SchemaResolved resolved) {
       schemaResolvedTs = resolved.ts();
       tables.values().forEach(ready::add);
+    } else if (event instanceof Messages.Reached reached) {
+      reached.milestones().forEach(milestones::add);
+      wakeWaitingTables();
+    } else if (event instanceof Messages.SnapshotMoved moved) {
+      Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
+    }
+    ready.signal();
+  }
+
+  @Override
+  public void addSplits(List<FeedSplit> splits) {
+    for (FeedSplit split : splits) {
+      if (split instanceof TableSplit table) {
+        tables.put(table.name(), open(table));
+      } else if (split instanceof SnapshotShare share) {
+        snapshots.add(share);
+      }
     }
   }
 
   @Override
-  public void addSplits(List<TableSplit> splits) {
-    splits.forEach(split -> tables.put(split.name(), open(split)));
-  }
-
-  @Override
-  public List<TableSplit> snapshotState(long checkpointId) {
+  public List<FeedSplit> snapshotState(long checkpointId) {
     if (schemaResolvedTs != NOT_STARTED) {
       // The schema's resolved ts stands in for the tables that are yet to be created.
-      positionByCheckpoint.put(
-          checkpointId,
+      long ts =
           tables.values().stream()
-              .mapToLong(TableFeed::releasedTs)
-              .reduce(schemaResolvedTs, Math::min));
+              .mapToLong(TableFeed::position)
+              .reduce(schemaResolvedTs, Math::min);
+      reports.onCheckpoint(
+          checkpointId,
+          new Messages.ReaderCheckpointed(
+              ts,
+              ofTables(TableFeed::milestone),
+              ofTables(TableFeed::wantedSnapshot),
+              snapshots.takeFinished()),
+          finished && notices.isEmpty());
     }
-    return tables.values().stream().map(TableFeed::split).toList();
+    List<FeedSplit> splits = new ArrayList<>(snapshots.splits());
+    tables.values().forEach(table -> splits.add(table.split()));
+    return splits;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
-    NavigableMap<Long, Long> covered = positionByCheckpoint.headMap(checkpointId, true);
-    if (!covered.isEmpty()) {
-      context.sendSourceEventToCoordinator(
-          new Messages.ReaderCheckpointed(covered.lastEntry().getValue()));
-      covered.clear();
+    Messages.ReaderCheckpointed report = reports.onComplete(checkpointId);
+    if (report != null && !finished) {
+      context.sendSourceEventToCoordinator(report);
     }
+    ready.signal();
   }
 
   @Override
@@ -142,15 +175,17 @@ public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
 
   @Override
   public void close() {
+    snapshots.close();
     feed.close();
     cluster.close();
     store.close();
   }
 
   private void onProgress(Progress progress) {
-    globalCheckpoint = progress.globalCheckpoint();
+    milestones.onGlobalCheckpoint(progress.globalCheckpoint());
+    finished = progress.finished();
     for (TableFeed table : List.copyOf(tables.values())) {
-      if (table.canRetire(globalCheckpoint)) {
+      if (table.canRetire()) {
         tables.remove(table.split().name());
         notices.add(new TableRetired(table.split().name()));
       }
@@ -158,20 +193,39 @@ public final class FeedReader implements SourceReader<FeedEvent, TableSplit> {
     if (context.getIndexOfSubtask() == 0) {
       notices.add(progress);
     }
-    ready.signal();
+    wakeWaitingTables();
+  }
+
+  private void wakeWaitingTables() {
+    tables.values().stream().filter(table -> table.milestone() != null).forEach(ready::add);
   }
 
   private TableFeed open(TableSplit split) {
-    return new TableFeed(split, globalCheckpoint, this::pull, store.newLog(), ready::add);
+    // A checkpoint of a feed that is ending lacks the splits of the readers that have ended.
+    return new TableFeed(
+        split, sendsExistingRows && !finished, milestones, this::pull, store.newLog(), ready::add);
   }
 
   private Runnable pull(long physicalId, long startTs, FeedListener listener) {
+    if (startTs >= endTs) {
+      return () -> {};
+    }
     KeyRange rows = KeyRange.of(RecordKeys.start(physicalId), RecordKeys.end(physicalId));
     return feed.subscribe(rows, startTs, listener)::close;
+  }
+
+  private <T> List<T> ofTables(Function<TableFeed, @Nullable T> part) {
+    return tables.values().stream().map(part).filter(Objects::nonNull).toList();
   }
 
   private void onFailure(Throwable cause) {
     failure = cause;
     ready.signal();
+  }
+
+  private static void emit(@Nullable FeedEvent event, ReaderOutput<FeedEvent> output) {
+    if (event != null) {
+      output.collect(event);
+    }
   }
 }

@@ -1,30 +1,34 @@
 package io.tideline.source.reader;
 
+import io.tideline.codec.row.UniqueColumns;
 import io.tideline.state.RawRow;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Moves the rows of one table or partition into its name's log, on the feed's event thread. */
 final class PhysicalFeed implements FeedListener {
+  private final long startTs;
+  private final UniqueColumns keys;
   private final EventStore.TableLog log;
   private final Runnable onAdvance;
   private volatile long resolvedTs;
   private Runnable unsubscribe = () -> {};
   private boolean closed;
 
-  private PhysicalFeed(long startTs, EventStore.TableLog log, Runnable onAdvance) {
+  PhysicalFeed(long startTs, UniqueColumns keys, EventStore.TableLog log, Runnable onAdvance) {
+    this.startTs = startTs;
     this.resolvedTs = startTs;
+    this.keys = keys;
     this.log = log;
     this.onAdvance = onAdvance;
   }
 
-  static PhysicalFeed open(
-      Puller puller, long physicalId, long startTs, EventStore.TableLog log, Runnable onAdvance) {
-    PhysicalFeed feed = new PhysicalFeed(startTs, log, onAdvance);
-    feed.unsubscribe = puller.pull(physicalId, startTs, feed);
-    return feed;
+  PhysicalFeed open(Puller puller, long physicalId) {
+    unsubscribe = puller.pull(physicalId, startTs, this);
+    return this;
   }
 
   long resolvedTs() {
@@ -37,14 +41,26 @@ final class PhysicalFeed implements FeedListener {
     unsubscribe.run();
   }
 
+  /**
+   * An update of a unique key becomes a delete and an insert. The log sorts a transaction's deletes
+   * first and its inserts last, so a replay cannot collide.
+   */
   @Override
   public synchronized void onWrites(List<CommittedWrite> writes) {
-    if (!closed) {
-      log.add(
-          writes.stream()
-              .map(w -> RawRow.of(w.commitTs(), w.startTs(), w.key(), w.value(), w.oldValue()))
-              .toList());
+    if (closed) {
+      return;
     }
+    List<RawRow> rows = new ArrayList<>(writes.size());
+    for (CommittedWrite write : writes) {
+      byte[] value = write.value();
+      byte[] old = write.oldValue();
+      if (value != null && old != null && keys.differ(write.key(), old, value)) {
+        rows.add(RawRow.of(write.commitTs(), write.startTs(), write.key(), null, old));
+        old = null;
+      }
+      rows.add(RawRow.of(write.commitTs(), write.startTs(), write.key(), value, old));
+    }
+    log.add(rows);
   }
 
   @Override

@@ -2,71 +2,102 @@ package io.tideline.source.reader;
 
 import io.tideline.codec.catalog.TableChange;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
+import io.tideline.source.split.Milestone;
+import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.split.TableSplit.Snapshot;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import io.tideline.state.store.EventStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table name's timeline: rows up to the next schema change, that change, and so on. It pulls
- * only the physical ids of the definition that it has reached. Runs on the task thread.
+ * One name's timeline: rows up to the next schema change, that change, and so on. It stands still
+ * while a snapshot of it runs, and at a change that must follow other names. Runs on the task
+ * thread.
  */
 final class TableFeed {
   /** Small enough for a checkpoint to fall inside a huge transaction. */
   private static final long BATCH_BYTES = 256 << 10;
 
-  private final Puller puller;
-  private final EventStore.TableLog log;
+  private final NameFeeds feeds;
+  private final Milestones milestones;
   private final Consumer<TableFeed> wake;
-  private final Deque<TableChange> changes = new ArrayDeque<>();
-  private final Map<Long, PhysicalFeed> feeds = new HashMap<>();
+  private final boolean sendsExistingRows;
+  private final Deque<ScheduledChange> changes = new ArrayDeque<>();
   private TableSplit split;
+  private @Nullable TableDefinition definition;
   private long releasedTs;
+  private long lastChangeTs;
   private boolean opened;
+  private boolean heldAtChange;
 
   /**
+   * @param sendsExistingRows counts if the name is new to the feed and has a table already
    * @param wake called, on any thread, when there may be more to release
    */
   TableFeed(
       TableSplit split,
-      long globalCheckpoint,
+      boolean sendsExistingRows,
+      Milestones milestones,
       Puller puller,
       EventStore.TableLog log,
       Consumer<TableFeed> wake) {
     this.split = split;
-    this.releasedTs = Math.max(split.startTs(), globalCheckpoint);
-    this.puller = puller;
-    this.log = log;
+    this.sendsExistingRows = sendsExistingRows;
+    this.milestones = milestones;
     this.wake = wake;
+    feeds = new NameFeeds(puller, log, () -> wake.accept(this));
+    releasedTs = Math.max(split.startTs(), milestones.globalCheckpoint());
   }
 
   TableSplit split() {
     return split;
   }
 
-  /** Everything up to here has been emitted. */
-  long releasedTs() {
-    return releasedTs;
+  /** Everything up to here has been emitted. A table's arrival counts only with its rows. */
+  long position() {
+    boolean rowsOwed = opened ? awaitsSnapshot() : isSnapshotPending();
+    return rowsOwed ? releasedTs - 1 : releasedTs;
   }
 
-  void add(TableChange change) {
+  /** Null unless another name may be waiting for this one. */
+  @Nullable Milestone milestone() {
+    if (lastChangeTs <= milestones.globalCheckpoint()) {
+      return null;
+    }
+    return new Milestone(split.name(), heldAtChange ? releasedTs + 1 : releasedTs, !heldAtChange);
+  }
+
+  @Nullable SnapshotId wantedSnapshot() {
+    return awaitsSnapshot() && split.snapshot() == Snapshot.WANTED
+        ? new SnapshotId(split.name(), releasedTs + 1)
+        : null;
+  }
+
+  void add(ScheduledChange change) {
     changes.add(change);
+    lastChangeTs = change.ts();
+  }
+
+  void onSnapshot(SnapshotId id, Snapshot phase) {
+    split = new TableSplit(split.name(), id.ts() - 1, split.lastEmitted(), phase);
+    if (opened) {
+      pull();
+    }
   }
 
   /** Whether the name has no table, and no restore from here on would replay its last batch. */
-  boolean canRetire(long globalCheckpoint) {
-    return (opened || globalCheckpoint >= releasedTs)
-        && feeds.isEmpty()
+  boolean canRetire() {
+    long globalCheckpoint = milestones.globalCheckpoint();
+    return opened
+        && definition == null
         && changes.isEmpty()
         && split.lastEmitted().commitTs() <= globalCheckpoint;
   }
@@ -76,72 +107,84 @@ final class TableFeed {
     if (!opened) {
       return schemaResolvedTs < releasedTs ? null : open();
     }
-    TableChange next = changes.peek();
-    long bound = next == null ? schemaResolvedTs : Math.min(schemaResolvedTs, next.commitTs());
-    for (PhysicalFeed feed : feeds.values()) {
-      bound = Math.min(bound, feed.resolvedTs());
-    }
-    if (bound <= releasedTs) {
+    ScheduledChange next = changes.peek();
+    long bound =
+        Math.min(
+            Math.min(schemaResolvedTs, feeds.resolvedTs()),
+            next == null ? Long.MAX_VALUE : next.ts());
+    if (awaitsSnapshot() || bound <= releasedTs) {
       return null;
     }
-    EventStore.Page page = log.take(bound, BATCH_BYTES);
-    List<RawRow> rows = page.rows().stream().filter(this::isOwn).toList();
+    EventStore.Page page = feeds.log.take(bound, BATCH_BYTES);
+    List<RawRow> rows = page.rows().stream().filter(feeds::owns).toList();
     if (!page.complete()) {
       releasedTs = page.rows().get(page.rows().size() - 1).position().commitTs() - 1;
       wake.accept(this);
-    } else {
+    } else if (next == null || next.ts() > bound) {
       releasedTs = bound;
-      if (next != null && next.commitTs() == bound) {
-        changes.remove();
-        switchTo(next.definition());
-        return emit(rows, next, Position.afterRowsAt(bound));
-      }
+    } else if (milestones.cover(next.after())) {
+      return pass(rows, changes.remove().change());
+    } else {
+      releasedTs = bound - 1;
+      heldAtChange = true;
     }
-    return rows.isEmpty() ? null : emit(rows, null, rows.get(rows.size() - 1).position());
+    return rows.isEmpty() ? null : emit(rows);
   }
 
   /** Catches up with the changes that were emitted before a restore, and starts pulling. */
   private @Nullable TableBatch open() {
     opened = true;
-    TableDefinition definition = null;
-    while (!changes.isEmpty() && changes.getFirst().commitTs() <= releasedTs) {
-      definition = changes.remove().definition();
+    while (!changes.isEmpty() && changes.getFirst().ts() <= releasedTs) {
+      definition = changes.remove().change().definition();
     }
-    switchTo(definition);
-    if (definition == null || !split.lastEmitted().equals(Position.NONE)) {
-      return null;
+    if (definition != null && split.lastEmitted().equals(Position.NONE)) {
+      return pass(
+          List.of(),
+          new TableChange(split.name(), releasedTs, definition, null, false, sendsExistingRows));
     }
-    TableChange firstSchema = new TableChange(split.name(), releasedTs, definition, null);
-    return emit(List.of(), firstSchema, Position.afterRowsAt(releasedTs));
+    pull();
+    return null;
   }
 
-  private void switchTo(@Nullable TableDefinition definition) {
-    Set<Long> ids = definition == null ? Set.of() : Set.copyOf(definition.physicalIds());
-    feeds.forEach(
-        (id, feed) -> {
-          if (!ids.contains(id)) {
-            feed.close();
-          }
-        });
-    feeds.keySet().retainAll(ids);
-    if (feeds.isEmpty()) {
-      log.clear();
-    }
-    for (Long joined : ids) {
-      feeds.computeIfAbsent(
-          joined, id -> PhysicalFeed.open(puller, id, releasedTs, log, () -> wake.accept(this)));
-    }
+  private TableBatch pass(List<RawRow> rows, TableChange change) {
+    Position previous = split.lastEmitted();
+    releasedTs = change.commitTs();
+    heldAtChange = false;
+    definition = change.definition();
+    split =
+        new TableSplit(
+            split.name(),
+            releasedTs,
+            furthest(Position.afterRowsAt(releasedTs)),
+            change.bringsRows() ? Snapshot.WANTED : Snapshot.NONE);
+    pull();
+    return new TableBatch(split.name(), previous, rows, change);
+  }
+
+  /** The split stays below the last row's commit, where a change may be yet to come. */
+  private TableBatch emit(List<RawRow> rows) {
+    Position previous = split.lastEmitted();
+    Position last = rows.get(rows.size() - 1).position();
+    split = new TableSplit(split.name(), last.commitTs() - 1, furthest(last), Snapshot.NONE);
+    return new TableBatch(split.name(), previous, rows, null);
+  }
+
+  private void pull() {
+    long snapshotTs = split.snapshot() == Snapshot.DONE ? split.startTs() + 1 : 0;
+    feeds.switchTo(awaitsSnapshot() ? null : definition, Math.max(releasedTs, snapshotTs));
     wake.accept(this);
   }
 
-  /** A writer that is one schema version behind can still commit to an id that has left. */
-  private boolean isOwn(RawRow row) {
-    return feeds.containsKey(RecordKeys.physicalId(row.key()));
+  private boolean awaitsSnapshot() {
+    return definition != null && isSnapshotPending();
   }
 
-  private TableBatch emit(List<RawRow> rows, @Nullable TableChange change, Position last) {
-    Position previous = split.lastEmitted();
-    split = new TableSplit(split.name(), releasedTs, last.isAfter(previous) ? last : previous);
-    return new TableBatch(split.name(), previous, rows, change);
+  private boolean isSnapshotPending() {
+    return split.snapshot() == Snapshot.WANTED || split.snapshot() == Snapshot.RUNNING;
+  }
+
+  /** A replay goes over old ground. */
+  private Position furthest(Position emitted) {
+    return emitted.isAfter(split.lastEmitted()) ? emitted : split.lastEmitted();
   }
 }

@@ -9,19 +9,24 @@ import io.tideline.codec.schema.TableInfo;
 import io.tideline.source.Failures;
 import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.function.Consumer;
 
 /** Turns raw rows into output under one schema snapshot, prepared once. */
 final class TableCodec<T> {
   private final String name;
+  private final boolean redact;
   private final RowDecoder decoder;
   private final TableEncoder<T> encoder;
 
-  TableCodec(String name, TableDefinition definition, ChangeFormat<T> format) {
+  TableCodec(String name, TableDefinition definition, ChangeFormat<T> format, Decoding decoding) {
     this.name = name;
+    redact = decoding.redact();
     try {
       TableInfo table = TableInfo.parse(definition.json());
-      decoder = new RowDecoder(table);
+      decoder = new RowDecoder(table, decoding.zone());
       encoder = format.forTable(definition.database(), table);
     } catch (CodecException e) {
       throw unreadable("The definition", e);
@@ -40,7 +45,22 @@ final class TableCodec<T> {
           after == null ? null : decoder.decode(key, after),
           out);
     } catch (CodecException e) {
-      throw unreadable("A row committed at " + Tso.describe(commitTs), e);
+      throw unreadable(
+          "The row with %s, committed at %s,".formatted(describe(key), Tso.describe(commitTs)), e);
+    }
+  }
+
+  /** A key holds the values of a clustered primary key. */
+  private String describe(byte[] key) {
+    if (!redact) {
+      return "key " + HexFormat.of().formatHex(key);
+    }
+    try {
+      return "key hash "
+          + HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(key), 0, 8)
+          + " (redact = false shows the key)";
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256.", e);
     }
   }
 

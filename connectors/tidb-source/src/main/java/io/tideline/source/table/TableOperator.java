@@ -7,6 +7,7 @@ import io.tideline.source.Failures;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.FeedEventTypes;
 import io.tideline.source.event.Progress;
+import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableBatch;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
@@ -31,16 +32,22 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
   private static final long serialVersionUID = 1L;
   private static final int CODECS_KEPT = 4096;
 
-  private record Schema(String name, long ts) {}
+  private record Schema(String name, long ts, boolean ofSnapshot) {
+    Schema(String name, long ts) {
+      this(name, ts, false);
+    }
+  }
 
   private final ChangeFormat<T> format;
+  private final Decoding decoding;
   private transient TableState state;
   private transient Map<Schema, TableCodec<T>> codecs;
   private transient Counter rowsDelivered;
   private transient Counter rowsReplayed;
 
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
-  public TableOperator(ChangeFormat<T> format) {
+  public TableOperator(ChangeFormat<T> format, Decoding decoding) {
+    this.decoding = decoding;
     this.format = format;
   }
 
@@ -56,6 +63,12 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
   public void processElement(FeedEvent event, Context context, Collector<T> out) throws Exception {
     if (event instanceof TableBatch batch) {
       state.save(deliver(batch, state.checkpoint(), out));
+    } else if (event instanceof SnapshotBatch batch) {
+      Schema schema = new Schema(batch.name(), batch.rows().get(0).position().commitTs(), true);
+      TableCodec<T> known = codecs.get(schema);
+      TableCodec<T> codec = known != null ? known : prepare(schema, batch.definition());
+      batch.rows().forEach(row -> codec.convert(row, out::collect));
+      rowsDelivered.inc(batch.rows().size());
     } else if (event instanceof Progress progress) {
       context.output(PROGRESS, progress);
     } else {
@@ -107,17 +120,22 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
 
   private TableCodec<T> codecOf(Schema schema) throws Exception {
     TableCodec<T> codec = codecs.get(schema);
-    if (codec == null) {
-      TableDefinition definition = state.schemaAt(schema.ts());
-      if (definition == null) {
-        throw incompleteState("Table %s has rows but no schema snapshot".formatted(schema.name()));
-      }
-      if (codecs.size() == CODECS_KEPT) {
-        codecs.remove(codecs.keySet().iterator().next());
-      }
-      codec = new TableCodec<>(schema.name(), definition, format);
-      codecs.put(schema, codec);
+    if (codec != null) {
+      return codec;
     }
+    TableDefinition definition = state.schemaAt(schema.ts());
+    if (definition == null) {
+      throw incompleteState("Table %s has rows but no schema snapshot".formatted(schema.name()));
+    }
+    return prepare(schema, definition);
+  }
+
+  private TableCodec<T> prepare(Schema schema, TableDefinition definition) {
+    if (codecs.size() == CODECS_KEPT) {
+      codecs.remove(codecs.keySet().iterator().next());
+    }
+    TableCodec<T> codec = new TableCodec<>(schema.name(), definition, format, decoding);
+    codecs.put(schema, codec);
     return codec;
   }
 

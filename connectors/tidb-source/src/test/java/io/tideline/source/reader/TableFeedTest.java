@@ -1,12 +1,17 @@
 package io.tideline.source.reader;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.TableChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
+import io.tideline.source.split.Milestone;
+import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.split.TableSplit.Snapshot;
 import io.tideline.state.Position;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.feed.CommittedWrite;
@@ -28,15 +33,17 @@ class TableFeedTest {
   private final Map<Long, Long> pulledFrom = new HashMap<>();
   private TableFeed feed;
   private Position lastEmitted;
+  private final Milestones milestones = new Milestones();
+  private boolean sendsExistingRows;
   private boolean woken;
 
   @Test
   void pullsFromTheLaterOfItsSplitAndTheGlobalCheckpoint() {
-    open(new TableSplit("t", 10, Position.afterRowsAt(10)), 50);
+    open(new TableSplit("t", 10, Position.afterRowsAt(10), Snapshot.NONE), 50);
     change(50, 1L);
     assertThat(drain(50)).isEmpty();
 
-    open(new TableSplit("t", 70, Position.afterRowsAt(10)), 50);
+    open(new TableSplit("t", 70, Position.afterRowsAt(10), Snapshot.NONE), 50);
     change(50, 1L);
     change(60, 2L);
     assertThat(drain(69)).isEmpty();
@@ -56,9 +63,9 @@ class TableFeedTest {
 
     pulling.get(2L).onResolved(40);
     assertThat(drain(25)).containsExactly("row 20");
-    assertThat(feed.releasedTs()).isEqualTo(25);
+    assertThat(feed.position()).isEqualTo(25);
     assertThat(drain(LATE)).containsExactly("row 30");
-    assertThat(feed.releasedTs()).isEqualTo(40);
+    assertThat(feed.position()).isEqualTo(40);
   }
 
   @Test
@@ -96,29 +103,72 @@ class TableFeedTest {
 
     TableBatch first = feed.poll(LATE);
     assertThat(first.rows()).hasSizeBetween(1, 4_999);
-    assertThat(feed.releasedTs()).isEqualTo(19);
+    assertThat(feed.position()).isEqualTo(19);
     assertThat(feed.split().startTs()).isEqualTo(19);
 
     lastEmitted = feed.split().lastEmitted();
     assertThat(drain(LATE)).hasSize(5_000 - first.rows().size());
-    assertThat(feed.releasedTs()).isEqualTo(30);
+    assertThat(feed.position()).isEqualTo(30);
   }
 
   @Test
   void aDroppedNameRetiresOnlyOnceNoRestoreCanReplayIt() {
     start(1L);
-    assertThat(feed.canRetire(LATE)).isFalse();
-    feed.add(new TableChange("t", 20, null, null));
+
+    feed.add(new ScheduledChange(new TableChange("t", 20, null, null), List.of()));
     pulling.get(1L).onResolved(20);
     assertThat(drain(LATE)).containsExactly("change 20");
 
     assertThat(pulling).isEmpty();
-    assertThat(feed.canRetire(19)).isFalse();
-    assertThat(feed.canRetire(20)).isTrue();
+    milestones.onGlobalCheckpoint(19);
+    assertThat(feed.canRetire()).isFalse();
+    milestones.onGlobalCheckpoint(20);
+    assertThat(feed.canRetire()).isTrue();
+  }
+
+  @Test
+  void aChangeWaitsForOtherNamesWithItsOwnRowsOut() {
+    start(1L);
+    write(1, 20, 1);
+    feed.add(
+        new ScheduledChange(
+            new TableChange("t", 20, null, null), List.of(new Milestone("u", 20, true))));
+    pulling.get(1L).onResolved(30);
+
+    assertThat(drain(LATE)).containsExactly("row 20");
+    assertThat(feed.milestone()).isEqualTo(new Milestone("t", 20, false));
+    assertThat(feed.position()).isEqualTo(19);
+    assertThat(feed.split().startTs()).isEqualTo(19);
+    milestones.add(new Milestone("u", 20, false));
+    assertThat(drain(LATE)).isEmpty();
+    milestones.add(new Milestone("u", 20, true));
+    assertThat(drain(LATE)).containsExactly("change 20");
+    assertThat(feed.milestone().covers(new Milestone("t", 20, true))).isTrue();
+  }
+
+  @Test
+  void theFeedOpensWhereTheSnapshotWasReadAndOnlyOnceItIsDone() {
+    sendsExistingRows = true;
+    start(1L);
+    SnapshotId snapshot = new SnapshotId("t", 11);
+    assertThat(feed.wantedSnapshot()).isEqualTo(snapshot);
+    feed.onSnapshot(snapshot, Snapshot.RUNNING);
+    assertThat(drain(LATE)).isEmpty();
+    assertThat(feed.wantedSnapshot()).isNull();
+    assertThat(pulling).isEmpty();
+    assertThat(feed.position()).isLessThanOrEqualTo(10);
+
+    feed.onSnapshot(snapshot, Snapshot.DONE);
+    assertThat(pulledFrom.remove(1L)).isEqualTo(11);
+
+    open(feed.split(), 10);
+    change(10, 1L);
+    assertThat(drain(10)).isEmpty();
+    assertThat(pulledFrom).as("after a restore").containsEntry(1L, 11L);
   }
 
   private void start(Long... ids) {
-    open(new TableSplit("t", 0, Position.NONE), 10);
+    open(TableSplit.fresh("t"), 10);
     change(10, ids);
     assertThat(drain(10)).containsExactly("change 10");
   }
@@ -130,13 +180,16 @@ class TableFeedTest {
           pulledFrom.put(id, startTs);
           return () -> pulling.remove(id);
         };
+    milestones.onGlobalCheckpoint(globalCheckpoint);
     EventStore.TableLog log = new EventStore(Long.MAX_VALUE, dir).newLog();
-    feed = new TableFeed(split, globalCheckpoint, puller, log, table -> woken = true);
+    feed = new TableFeed(split, sendsExistingRows, milestones, puller, log, table -> woken = true);
     lastEmitted = split.lastEmitted();
   }
 
   private void change(long ts, Long... ids) {
-    feed.add(new TableChange("t", ts, new TableDefinition("db", new byte[0], List.of(ids)), null));
+    TableDefinition table =
+        new TableDefinition("db", "{\"name\": \"t\"}".getBytes(UTF_8), List.of(ids));
+    feed.add(new ScheduledChange(new TableChange("t", ts, table, null), List.of()));
   }
 
   private void write(long id, long commitTs, int rows) {

@@ -21,7 +21,7 @@ final class RegionCaller {
     R send(TikvGrpc.TikvBlockingStub store, Kvrpcpb.Context.Builder context, KeyRange region);
   }
 
-  record Reply<R>(R response, KeyRange region) {}
+  record Reply<R>(R response, KeyRange region, long storeId) {}
 
   private final TikvCluster cluster;
 
@@ -39,7 +39,7 @@ final class RegionCaller {
         try {
           R response = call.send(stub(address), contextOf(region), region.range());
           if (!hasRegionError.test(response)) {
-            return new Reply<>(response, region.range());
+            return new Reply<>(response, region.range(), storeId);
           }
           problem = "the store at " + address + " refuses region " + region.id();
         } catch (StatusRuntimeException e) {

@@ -8,7 +8,9 @@ import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -17,13 +19,29 @@ import java.util.function.BiConsumer;
  * collected version without an error. Calls block; not thread-safe.
  */
 public final class SnapshotScanner {
-  private static final int PAGE = 256;
+  public record Pair(byte[] key, byte[] value) {}
+
+  /**
+   * @param rest what is left of the range; empty at its end
+   * @param storeId the store that served it
+   */
+  public record Page(List<Pair> pairs, KeyRange rest, long storeId) {
+    public long bytes() {
+      return pairs.stream().mapToLong(pair -> (long) pair.key.length + pair.value.length).sum();
+    }
+  }
+
+  private static final long USUAL_PAGE_BYTES = 1 << 20;
+  private static final int MAX_ROWS = 8192;
 
   private final TikvCluster cluster;
   private final RegionCaller regions;
   private final LockResolver locks;
   private final long version;
   private final Set<Long> committingLater = new HashSet<>();
+
+  /** TiKV limits a page by rows alone, so this starts low and follows their size. */
+  private int limit = 16;
 
   public SnapshotScanner(TikvCluster cluster, long version) {
     this.cluster = cluster;
@@ -35,27 +53,43 @@ public final class SnapshotScanner {
   /** Hands over each key and value of a bounded range once, in key order. */
   public void scan(KeyRange range, BiConsumer<byte[], byte[]> consumer) {
     KeyRange rest = range.requireBounded();
-    Backoff backoff = cluster.backoff();
     while (!rest.isEmpty()) {
-      RegionCaller.Reply<ScanResponse> page = read(rest);
-      ScanResponse response = page.response();
+      Page page = page(rest, USUAL_PAGE_BYTES);
+      page.pairs.forEach(pair -> consumer.accept(pair.key, pair.value));
+      rest = page.rest;
+    }
+  }
+
+  /** Reads the start of a bounded range, about {@code bytes} of it. A page can have no pairs. */
+  public Page page(KeyRange range, long bytes) {
+    Backoff backoff = cluster.backoff();
+    while (true) {
+      RegionCaller.Reply<ScanResponse> reply = read(range.requireBounded());
+      ScanResponse response = reply.response();
+      List<Pair> pairs = new ArrayList<>();
       Kvrpcpb.KeyError obstacle = response.hasError() ? response.getError() : null;
       for (int i = 0; obstacle == null && i < response.getPairsCount(); i++) {
         Kvrpcpb.KvPair pair = response.getPairs(i);
         if (pair.hasError()) {
           obstacle = pair.getError();
         } else {
-          consumer.accept(pair.getKey().toByteArray(), pair.getValue().toByteArray());
-          rest = rest.from(KeyRange.successor(pair.getKey()));
-          backoff = cluster.backoff();
+          pairs.add(new Pair(pair.getKey().toByteArray(), pair.getValue().toByteArray()));
         }
       }
-      if (obstacle != null) {
+      if (obstacle != null && pairs.isEmpty()) {
         getPast(obstacle, backoff);
-      } else if (response.getPairsCount() < PAGE) {
-        ByteString regionEnd = rest.intersect(page.region()).end();
-        rest = rest.from(regionEnd);
+        continue;
       }
+      ByteString next =
+          obstacle == null && pairs.size() < limit
+              ? range.intersect(reply.region()).end()
+              : KeyRange.successor(response.getPairs(pairs.size() - 1).getKey());
+      Page page = new Page(pairs, range.from(next), reply.storeId());
+      if (!pairs.isEmpty()) {
+        long fitting = bytes * pairs.size() / page.bytes();
+        limit = (int) Math.max(1, Math.min(fitting, Math.min(8L * limit, MAX_ROWS)));
+      }
+      return page;
     }
   }
 
@@ -73,7 +107,7 @@ public final class SnapshotScanner {
                     .setStartKey(range.start())
                     .setEndKey(range.intersect(region).end())
                     .setVersion(version)
-                    .setLimit(PAGE)
+                    .setLimit(limit)
                     .build()),
         ScanResponse::hasRegionError);
   }

@@ -20,56 +20,39 @@ import static io.tideline.simulator.types.Columns.varchar;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.e2e.LocalStack;
 import io.tideline.simulator.encoding.RowFormat;
 import io.tideline.simulator.tidb.Alteration;
+import io.tideline.simulator.tidb.Rename;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
 import io.tideline.simulator.types.Column;
 import io.tideline.simulator.types.SqlType;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs unchanged on the simulator and on a real cluster: see docs/verification.md. */
-@ExtendWith(LocalStack.Resolver.class)
-class ConformanceIT {
+class ConformanceIT extends ScenarioTest {
   /** TiKV keeps a value above 255 bytes apart from its lock and its commit record. */
   private static final String LONG_NOTE = "long ".repeat(60);
 
-  private Scenario scenario;
-  private Database db;
-
-  @BeforeEach
-  void open(LocalStack stack) throws Exception {
-    String recordings = System.getProperty("tideline.it.record");
-    db = Database.open();
-    scenario = new Scenario(stack, db, recordings == null ? null : Path.of(recordings));
-  }
-
-  @AfterEach
-  void close() throws Exception {
-    if (scenario != null) {
-      scenario.close();
-    }
-  }
-
   @Test
-  void everyTypeInBothRowFormats() throws Exception {
+  void everyTypeInEveryRowFormat() throws Exception {
     List<Column> columns = new ArrayList<>(ofEveryType());
     columns.add(0, bigint("id").primaryKey());
     Table table = db.create(TableSpec.table(db.name(), "every_type", columns));
-    scenario.start();
     Random random = new Random(Long.getLong("tideline.it.seed", 1));
-    for (int id = 0; id < Integer.getInteger("tideline.it.rows", 16); id++) {
-      db.useRowFormat(table, id % 2 == 0 ? RowFormat.V1 : RowFormat.V2);
+    int rows = Integer.getInteger("tideline.it.rows", 18);
+    for (int id = 0; id < rows; id++) {
+      if (id == rows / 2) {
+        scenario.startWithRowsOf(List.of(table));
+      }
+      db.useRowFormat(table, List.of(RowFormat.values()).get(id % 3));
       Map<String, Object> row = table.randomRow(random);
       row.put("id", id);
       Map<String, Object> changed = table.randomRow(random);
@@ -108,7 +91,6 @@ class ConformanceIT {
 
   @Test
   void tableShapes() throws Exception {
-    scenario.start();
     Column note = varchar("note", 1000);
     Column id = bigint("id");
     List<TableSpec> shapes =
@@ -126,11 +108,20 @@ class ConformanceIT {
             spec("not_clustered", id.primaryKey(), note).nonClustered(),
             spec("unique_only", id.notNull(), note).uniqueIndex("by_id", "id"),
             spec("keyless", id, note),
+            spec("random_key", id.primaryKey(), note).autoRandom(),
+            spec(
+                "wide",
+                Stream.concat(
+                        Stream.of(id.primaryKey(), note),
+                        IntStream.range(0, 260).mapToObj(i -> integer("c" + i).defaultValue(i)))
+                    .toArray(Column[]::new)),
             spec("with_virtual", id.primaryKey(), bigint("twice").virtual("id * 2"), note),
             spec("Partitioned", id.primaryKey(), note)
                 .partitionByRange("id", 2, 10, TableSpec.MAXVALUE));
-    for (TableSpec shape : shapes) {
-      Table table = db.create(shape);
+    List<Table> tables = shapes.stream().map(db::create).toList();
+    tables.forEach(table -> db.commit(note(table, 0)));
+    scenario.startWithRowsOf(tables);
+    for (Table table : tables) {
       for (RowFormat format : List.of(RowFormat.V1, RowFormat.V2)) {
         int first = format == RowFormat.V1 ? 1 : 5;
         db.useRowFormat(table, format);
@@ -179,6 +170,107 @@ class ConformanceIT {
     db.commit(note(notes("altered"), 0));
 
     scenario.assertDeliveredAndRecord("ddl");
+  }
+
+  @Test
+  void uniqueKeysChangeAndSwap() throws Exception {
+    Table table =
+        db.create(
+            spec(
+                    "coded",
+                    varchar("id", 9).collate("utf8mb4_general_ci").primaryKey(),
+                    integer("code"),
+                    varchar("note", 1000))
+                .uniqueIndex("by_code", "code"));
+    scenario.start();
+    db.commit(
+        insert(table, Map.of("id", "a", "code", 1)), insert(table, Map.of("id", "b", "code", 2)));
+    db.commit(
+        update(table, "a", Map.of("code", 3)),
+        update(table, "b", Map.of("code", 1)),
+        update(table, "a", Map.of("code", 2)));
+    db.commit(update(table, "a", Map.of("id", "A")));
+    db.commit(update(table, "b", Map.of("note", "not unique")));
+    db.run(() -> table.ddl().alter(Alteration.addUniqueIndex("by_note", "note")));
+    db.commit(update(table, "b", Map.of("note", "unique")));
+
+    scenario.assertDeliveredAndRecord("unique-keys");
+  }
+
+  @Test
+  void tablesMoveBetweenNames() throws Exception {
+    Table one = notes("one");
+    Table two = notes("two");
+    Table ghost = notes("tmp_ghost");
+    AtomicInteger ids = new AtomicInteger();
+    Runnable write =
+        () ->
+            db.commit(
+                note(one, ids.incrementAndGet()),
+                note(two, ids.incrementAndGet()),
+                note(ghost, ids.incrementAndGet()));
+    write.run();
+    scenario.startWithRowsOf(List.of(one, two));
+    String home = db.name();
+    String away = home + "_away";
+
+    db.run(
+        () ->
+            db.ddl()
+                .renameTables(
+                    new Rename(one, home, "spare"),
+                    new Rename(two, home, "one"),
+                    new Rename(one, home, "two")));
+    write.run();
+    db.run(
+        () ->
+            db.ddl()
+                .renameTables(new Rename(one, home, "tmp_old"), new Rename(ghost, home, "two")));
+    db.expectRowsAfterDdl(ghost);
+    write.run();
+    db.run(() -> ghost.ddl().drop());
+    db.run(() -> ghost.ddl().recover());
+    db.expectRowsAfterDdl(ghost);
+    write.run();
+    db.run(() -> db.ddl().createDatabase(away));
+    db.run(() -> two.ddl().rename(away, "Moved"));
+    write.run();
+    db.run(() -> db.ddl().dropDatabase(away));
+    db.run(() -> db.ddl().flashbackDatabase(away, away + "_back"));
+    db.expectRowsAfterDdl(two);
+    write.run();
+
+    scenario.assertDeliveredAndRecord("renames");
+  }
+
+  @Test
+  void partitionDdlUnderWrites() throws Exception {
+    Table table =
+        db.create(
+            spec("parts", bigint("id").primaryKey(), varchar("note", 1000))
+                .partitionByRange("id", 10, 20, 1000));
+    Table plain = notes("plain");
+    db.commit(note(table, 1), note(table, 11), note(table, 100), note(plain, 2));
+    scenario.startWithRowsOf(List.of(table, plain));
+    AtomicInteger ids = new AtomicInteger(100);
+    Runnable write =
+        () ->
+            db.commit(
+                note(table, ids.incrementAndGet()),
+                update(table, 100, Map.of("note", "at " + ids)));
+
+    db.run(() -> table.ddl().partitions().exchange("p10", plain));
+    db.commit(delete(table, 2), update(plain, 1, Map.of("note", "moved")), note(table, 3));
+    db.run(() -> table.ddl().partitions().add(2000), write);
+    db.run(() -> table.ddl().partitions().truncate("p20"), write);
+    db.commit(note(table, 11), note(table, 1500));
+    db.run(() -> table.ddl().partitions().drop("p10"), write);
+    db.run(() -> table.ddl().partitions().reorganize(List.of("p1000"), 110, 1000), write);
+    db.run(() -> table.ddl().partitions().removePartitioning(), write);
+    db.run(() -> table.ddl().partitions().partitionByRange("id", 120, TableSpec.MAXVALUE), write);
+    write.run();
+
+    scenario.assertDeliveredAndRecord("partitions");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.tideline.e2e.conformance;
 import io.tideline.harness.validate.Message;
 import io.tideline.ledger.Ledger;
 import io.tideline.simulator.encoding.RowFormat;
+import io.tideline.simulator.tidb.ClusterDdl;
 import io.tideline.simulator.tidb.DdlJob;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -11,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A scratch database on the simulator or on a real cluster, in the simulator's vocabulary. */
+/**
+ * A scratch database, and others named after it, on the simulator or on a real cluster, in the
+ * simulator's vocabulary.
+ */
 interface Database extends AutoCloseable {
   /** A writer between its prewrite and its commit. */
   interface Prewritten {
@@ -52,6 +56,14 @@ interface Database extends AutoCloseable {
   default void run(Supplier<DdlJob> ddl) {
     run(ddl, () -> {});
   }
+
+  /** The feed owes the rows that the table has at a timestamp, and has not changed since. */
+  void expectRows(Table table, long ts);
+
+  /** The feed owes the rows that the table has just after the last DDL. */
+  void expectRowsAfterDdl(Table table);
+
+  ClusterDdl ddl();
 
   void commit(Mode mode, Write... writes);
 

@@ -9,6 +9,7 @@ import io.tideline.harness.validate.Message;
 import io.tideline.ledger.CommittedDdl;
 import io.tideline.ledger.Ledger;
 import io.tideline.simulator.encoding.RowFormat;
+import io.tideline.simulator.tidb.ClusterDdl;
 import io.tideline.simulator.tidb.DdlJob;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
 
 /**
@@ -53,10 +55,10 @@ final class RealDatabase implements Database {
     tikv = new TikvCluster(List.of(pdAddresses.split(",")), Duration.ofSeconds(30));
     writer = new Sql(jdbcUrl);
     definer = new Sql(jdbcUrl);
-    snapshots = new Snapshots(new Sql(jdbcUrl), name());
+    snapshots = new Snapshots(new Sql(jdbcUrl));
     history = new SqlHistory(snapshots);
     definer.run("CREATE DATABASE " + name() + " COLLATE utf8mb4_bin");
-    definer.run("USE " + name());
+
     definer.run("SET tidb_enable_clustered_index = 'ON'");
   }
 
@@ -97,20 +99,42 @@ final class RealDatabase implements Database {
   }
 
   @Override
+  public void expectRows(Table table, long ts) {
+    history.existed(TableName.of(table), ts);
+  }
+
+  @Override
+  public void expectRowsAfterDdl(Table table) {
+    history.cameWithLastStatement(TableName.of(table));
+  }
+
+  @Override
+  public ClusterDdl ddl() {
+    return twin.ddl();
+  }
+
+  /** One transaction in plain SQL, on a table that the twin does not have. */
+  void change(String table, String... statements) {
+    writer.run("USE " + name());
+    begin(Mode.USUAL);
+    List.of(statements).forEach(writer::run);
+    commitTo(List.of(new TableName(name(), table)));
+  }
+
+  /** A DDL in plain SQL. With no table, the feed is not to announce it. */
+  void define(String table, String sql, Runnable meanwhile) {
+    define(table == null ? null : new TableName(name(), table), name(), sql, meanwhile);
+  }
+
+  @Override
   public void commit(Mode mode, Write... writes) {
     begin(mode, writes);
-    writer.run("COMMIT");
-    JsonNode info = parse(writer.value("SELECT @@tidb_last_txn_info"));
+    JsonNode info = commitTo(Stream.of(writes).map(write -> TableName.of(write.table())).toList());
     commitModesUsed.add(info.path("txn_commit_mode").asText());
     if (!mode.equals(Mode.USUAL)) {
       commitModesAsked.add(mode.commit().tidbName);
     }
-    for (Write write : writes) {
-      history.committed(
-          write.table().name(),
-          info.required("start_ts").asLong(),
-          info.required("commit_ts").asLong());
-    }
+
     twin.commit(mode, writes);
   }
 
@@ -124,20 +148,19 @@ final class RealDatabase implements Database {
   public Prewritten prewrite(Table table, boolean asyncCommit, String note, long... ids) {
     String tableId =
         writer.value(
-            "SELECT tidb_table_id FROM information_schema.tables WHERE table_schema = '%s' AND table_name = '%s'"
-                .formatted(name(), table.name()));
+            "SELECT tidb_table_id FROM information_schema.tables" + TableName.of(table).where());
     DirectWriter direct = new DirectWriter(tikv.pd(), Long.parseLong(tableId), ids);
     Prewritten simulated = twin.prewrite(table, asyncCommit, note, ids);
     direct.prewrite(note, asyncCommit);
     if (asyncCommit) {
-      history.committed(table.name(), direct.startTs, direct.commitTs);
+      history.committed(TableName.of(table), direct.startTs, direct.commitTs);
     }
     return new Prewritten() {
       @Override
       public void commitPrimary() {
         direct.commitPrimary();
         simulated.commitPrimary();
-        history.committed(table.name(), direct.startTs, direct.commitTs);
+        history.committed(TableName.of(table), direct.startTs, direct.commitTs);
       }
 
       @Override
@@ -156,11 +179,16 @@ final class RealDatabase implements Database {
   @Override
   public void useRowFormat(Table table, RowFormat format) {
     writer.run("SET tidb_row_format_version = " + (format == RowFormat.V1 ? 1 : 2));
+    // It has no session scope, so it is left alone on a cluster that others use.
+    if (Boolean.getBoolean("tideline.it.setGlobals")) {
+      writer.run(
+          "SET GLOBAL tidb_enable_row_level_checksum = " + (format == RowFormat.V2_WITH_CHECKSUM));
+    }
   }
 
   @Override
   public void splitAt(Table table, long id) {
-    assertThat(definer.value("SPLIT TABLE `%s` BY (%d)".formatted(table.name(), id)))
+    assertThat(definer.value("SPLIT TABLE %s BY (%d)".formatted(TableName.of(table).sql(), id)))
         .isEqualTo("1");
   }
 
@@ -193,10 +221,10 @@ final class RealDatabase implements Database {
         .containsAll(commitModesAsked);
     long now = now();
     for (Table table : tables) {
-      if (!snapshots.columns(table.name(), now).isEmpty() && !table.rows().isEmpty()) {
+      if (!table.rows().isEmpty()) {
         assertThat(table.rows())
             .as("the simulator's rows of %s, against TiDB's", table.name())
-            .containsExactlyInAnyOrderElementsOf(snapshots.rows(table.name(), now).values());
+            .containsExactlyInAnyOrderElementsOf(snapshots.rows(TableName.of(table), now).values());
       }
     }
     return history.ledger(delivered);
@@ -204,25 +232,47 @@ final class RealDatabase implements Database {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(
-        writer,
-        () -> definer.run("DROP DATABASE " + name()),
-        definer,
-        snapshots.session(),
-        tikv,
-        twin);
+    IOUtils.closeAll(writer, this::dropDatabases, definer, snapshots.session(), tikv, twin);
   }
 
   private void repeatTwinsDdl(Runnable meanwhile) {
     List<CommittedDdl> all = twin.ledger(List.of()).ddls();
     CommittedDdl ddl = all.get(all.size() - 1);
+    define(
+        new TableName(ddl.database(), ddl.table()),
+        ddl.table().isEmpty() ? name() : ddl.database(),
+        ddl.sql(),
+        meanwhile);
+  }
+
+  private void define(
+      TableName announcedAs, String currentDatabase, String sql, Runnable meanwhile) {
+    definer.run("USE " + currentDatabase);
     long sent = now();
-    CompletableFuture<Void> running = CompletableFuture.runAsync(() -> definer.run(ddl.sql()));
+    CompletableFuture<Void> running = CompletableFuture.runAsync(() -> definer.run(sql));
     for (int i = 0; i < MAX_WRITES_DURING_DDL && !running.isDone(); i++) {
       meanwhile.run();
     }
     running.join();
-    history.ran(ddl.table(), ddl.sql(), sent, now());
+    if (announcedAs != null) {
+      history.ran(announcedAs, sql, sent, now());
+    }
+  }
+
+  private JsonNode commitTo(List<TableName> written) {
+    writer.run("COMMIT");
+    JsonNode info = parse(writer.value("SELECT @@tidb_last_txn_info"));
+    for (TableName table : written) {
+      history.committed(
+          table, info.required("start_ts").asLong(), info.required("commit_ts").asLong());
+    }
+    return info;
+  }
+
+  private void dropDatabases() {
+    definer
+        .rows("SHOW DATABASES LIKE '" + name() + "%'")
+        .forEach(row -> definer.run("DROP DATABASE " + row.get(0)));
   }
 
   private void begin(Mode mode, Write... writes) {

@@ -8,7 +8,6 @@ import io.tideline.e2e.Feed;
 import io.tideline.e2e.LocalStack;
 import io.tideline.e2e.recording.Player;
 import io.tideline.e2e.recording.Recording;
-import io.tideline.harness.validate.Scope;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
 import java.nio.file.Path;
@@ -45,10 +44,10 @@ class ReplayIT {
     Recording.Label label = recording.label();
     try (Player servers = new Player(recording.tape());
         Feed feed = new Feed(stack, servers.address())) {
-      feed.config(Scenario.configFor(label.database())).from(label.startTs()).start(2);
+      feed.config(Scenario.configFor(label.database())).from(label.startTs());
+      feed.flags(label.existingRows() ? "--startup=initial" : "--startup=latest").start(2);
       feed.awaitWatermark(label.endTs());
-      feed.assertHolds(
-          recording.ledger(), new Scope(label.startTs(), label.endTs(), (database, table) -> true));
+      feed.assertHolds(recording.ledger(), Scenario.scope(feed.owedAfter(), label.endTs()));
     }
   }
 }

@@ -6,6 +6,7 @@ import io.tideline.e2e.recording.Recorder;
 import io.tideline.e2e.recording.Recording;
 import io.tideline.harness.validate.Scope;
 import io.tideline.ledger.Ledger;
+import io.tideline.simulator.tidb.Table;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.pd.ServiceSafePoint;
 import java.io.IOException;
@@ -38,13 +39,23 @@ final class Scenario implements AutoCloseable {
     feed.config(configFor(db.name()));
   }
 
+  static Scope scope(long after, long end) {
+    return new Scope(after, end, (database, table) -> !table.startsWith("tmp_"));
+  }
+
   static String configFor(String database) {
-    return "gc-ttl = '%dm'\nforce-replicate = true\n[filter]\nrules = ['%s.*']"
+    return "gc-ttl = '%dm'\nforce-replicate = true\n[filter]\nrules = ['%s*.*', '!*.tmp_*']"
         .formatted(GC_TTL.toMinutes(), database);
   }
 
   void start() throws Exception {
     feed.from(db.now()).start(2);
+  }
+
+  void startWithRowsOf(List<Table> tables) throws Exception {
+    feed.from(db.now()).flags("--startup=initial");
+    tables.forEach(table -> db.expectRows(table, feed.startTs()));
+    feed.start(2);
   }
 
   void catchUp() {
@@ -56,7 +67,7 @@ final class Scenario implements AutoCloseable {
     long end = db.now();
     feed.awaitWatermark(end);
     Ledger ledger = db.ledger(feed.messages());
-    feed.assertHolds(ledger, new Scope(feed.startTs(), end, (database, table) -> true));
+    feed.assertHolds(ledger, scope(feed.owedAfter(), end));
     return new Delivered(end, ledger);
   }
 
@@ -65,7 +76,12 @@ final class Scenario implements AutoCloseable {
     Delivered delivered = assertDelivered();
     if (recorder != null) {
       new Recording(
-              new Recording.Label(db.servers(), db.name(), feed.startTs(), delivered.endTs),
+              new Recording.Label(
+                  db.servers(),
+                  db.name(),
+                  feed.startTs(),
+                  feed.owedAfter() < feed.startTs(),
+                  delivered.endTs),
               delivered.ledger,
               recorder.tape())
           .save(recordings.resolve(db.servers()).resolve(name + ".jsonl"));

@@ -4,6 +4,7 @@ import io.tideline.harness.validate.Message;
 import io.tideline.ledger.Ledger;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.encoding.RowFormat;
+import io.tideline.simulator.tidb.ClusterDdl;
 import io.tideline.simulator.tidb.DdlJob;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -18,6 +19,8 @@ import java.util.function.Supplier;
 final class SimulatedDatabase implements Database {
   private final SimulatedCluster cluster = SimulatedCluster.builder().start();
   private final String name = "tideline_test_" + UUID.randomUUID().toString().substring(0, 8);
+
+  private long lastDdlTs;
 
   SimulatedDatabase() {
     cluster.ddl().createDatabase(name).finish();
@@ -55,7 +58,22 @@ final class SimulatedDatabase implements Database {
       meanwhile.run();
       job.step();
     }
-    job.finish();
+    lastDdlTs = job.finish();
+  }
+
+  @Override
+  public void expectRows(Table table, long ts) {
+    cluster.ledger().addExisting(table.database(), table.name(), ts, table.rows());
+  }
+
+  @Override
+  public void expectRowsAfterDdl(Table table) {
+    expectRows(table, lastDdlTs + 1);
+  }
+
+  @Override
+  public ClusterDdl ddl() {
+    return cluster.ddl();
   }
 
   @Override

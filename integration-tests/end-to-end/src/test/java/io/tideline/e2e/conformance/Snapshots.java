@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads a real table as it was at a timestamp, with SELECT, and spells it as canal-json does. */
-record Snapshots(Sql session, String database) {
+record Snapshots(Sql session) {
   record Column(String name, String type, boolean inPrimaryKey, String declaration) {
     boolean isBinary() {
       return type.endsWith("binary") || type.endsWith("blob");
@@ -20,24 +20,36 @@ record Snapshots(Sql session, String database) {
   }
 
   /** Without the virtual ones; empty while there is no such table. */
-  List<Column> columns(String table, long ts) {
+  List<Column> columns(TableName table, long ts) {
     session.run("SET tidb_snapshot = '" + ts + "'");
     return session
         .rows(
             "SELECT column_name, data_type, column_key, column_type FROM information_schema.columns"
-                + where(table)
+                + table.where()
                 + " AND extra NOT LIKE 'VIRTUAL%' ORDER BY ordinal_position")
         .stream()
         .map(row -> new Column(row.get(0), row.get(1), row.get(2).equals("PRI"), row.get(3)))
         .toList();
   }
 
+  List<String> uniqueColumns(TableName table, long ts) {
+    session.run("SET tidb_snapshot = '" + ts + "'");
+    return session
+        .rows(
+            "SELECT column_name FROM information_schema.statistics"
+                + table.where()
+                + " AND non_unique = '0'")
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
   /** By handle, which is what TiKV tells rows apart by. */
-  Map<List<String>, Map<String, String>> rows(String table, long ts) {
+  Map<List<String>, Map<String, String>> rows(TableName table, long ts) {
     List<Column> columns = columns(table, ts);
     boolean clustered =
         session
-            .value("SELECT tidb_pk_type FROM information_schema.tables" + where(table))
+            .value("SELECT tidb_pk_type FROM information_schema.tables" + table.where())
             .equals("CLUSTERED");
     List<String> selected = new ArrayList<>(columns.stream().map(Snapshots::expression).toList());
     if (clustered) {
@@ -50,9 +62,7 @@ record Snapshots(Sql session, String database) {
     }
     Map<List<String>, Map<String, String>> rows = new LinkedHashMap<>();
     for (List<String> values :
-        session.rows(
-            "SELECT %s FROM %s.%s"
-                .formatted(String.join(", ", selected), quote(database), quote(table)))) {
+        session.rows("SELECT %s FROM %s".formatted(String.join(", ", selected), table.sql()))) {
       Map<String, String> row = new LinkedHashMap<>();
       for (int i = 0; i < columns.size(); i++) {
         row.put(
@@ -62,10 +72,6 @@ record Snapshots(Sql session, String database) {
       rows.put(values.subList(columns.size(), values.size()), row);
     }
     return rows;
-  }
-
-  private String where(String table) {
-    return " WHERE table_schema = '%s' AND table_name = '%s'".formatted(database, table);
   }
 
   private static String handlePart(Column column) {

@@ -27,7 +27,8 @@ final class Sql implements AutoCloseable {
     Properties properties = new Properties();
     properties.setProperty("characterEncoding", "UTF-8");
     connection = DriverManager.getConnection(url, properties);
-    run("SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES'");
+    run(
+        "SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES', allow_auto_random_explicit_insert = ON");
   }
 
   void run(String sql) {

@@ -5,6 +5,7 @@ import io.tideline.ledger.CommittedChange;
 import io.tideline.ledger.CommittedDdl;
 import io.tideline.ledger.Ledger;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,11 +14,13 @@ import java.util.Set;
 
 /** Remembers when a real cluster committed, and works out what by reading just before and at it. */
 final class SqlHistory {
-  private record Commit(String table, long startTs, long commitTs) {}
+  private record Commit(TableName name, long startTs, long commitTs) {}
 
-  private record Statement(String table, String sql, long sentTs, long answeredTs) {}
+  private record Statement(
+      TableName name, String sql, long sentTs, long answeredTs, List<TableName> brings) {}
 
   private final Snapshots snapshots;
+  private final Map<TableName, Long> existing = new LinkedHashMap<>();
   private final Set<Commit> commits = new LinkedHashSet<>();
   private final List<Statement> statements = new ArrayList<>();
 
@@ -25,16 +28,25 @@ final class SqlHistory {
     this.snapshots = snapshots;
   }
 
-  void committed(String table, long startTs, long commitTs) {
-    commits.add(new Commit(table, startTs, commitTs));
+  void existed(TableName name, long ts) {
+    existing.put(name, ts);
   }
 
-  void ran(String table, String sql, long sentTs, long answeredTs) {
-    statements.add(new Statement(table, sql, sentTs, answeredTs));
+  void committed(TableName name, long startTs, long commitTs) {
+    commits.add(new Commit(name, startTs, commitTs));
+  }
+
+  void ran(TableName name, String sql, long sentTs, long answeredTs) {
+    statements.add(new Statement(name, sql, sentTs, answeredTs, new ArrayList<>()));
+  }
+
+  void cameWithLastStatement(TableName name) {
+    statements.get(statements.size() - 1).brings.add(name);
   }
 
   Ledger ledger(List<Message> delivered) {
     Ledger ledger = new Ledger();
+    existing.forEach((name, ts) -> addRows(name, ts, ledger));
     commits.forEach(commit -> addChanges(commit, ledger));
     for (Statement ddl : statements) {
       long ts =
@@ -45,27 +57,34 @@ final class SqlHistory {
               .findFirst()
               // No message has this one, so the validators report the statement as missing.
               .orElse(ddl.answeredTs);
-      ledger.add(new CommittedDdl(snapshots.database(), ddl.table, ts, ddl.sql));
+      ledger.add(new CommittedDdl(ddl.name.database(), ddl.name.table(), ts, ddl.sql));
+      ddl.brings.forEach(name -> addRows(name, ts + 1, ledger));
     }
     return ledger;
   }
 
+  private void addRows(TableName name, long ts, Ledger ledger) {
+    ledger.addExisting(name.database(), name.table(), ts, snapshots.rows(name, ts).values());
+  }
+
   private void addChanges(Commit commit, Ledger ledger) {
-    Map<List<String>, Map<String, String>> before =
-        snapshots.rows(commit.table, commit.commitTs - 1);
-    Map<List<String>, Map<String, String>> after = snapshots.rows(commit.table, commit.commitTs);
+    TableName name = commit.name;
+    List<String> unique = snapshots.uniqueColumns(name, commit.commitTs - 1);
+    Map<List<String>, Map<String, String>> before = snapshots.rows(name, commit.commitTs - 1);
+    Map<List<String>, Map<String, String>> after = snapshots.rows(name, commit.commitTs);
     Set<List<String>> handles = new LinkedHashSet<>(before.keySet());
     handles.addAll(after.keySet());
     for (List<String> handle : handles) {
       if (!Objects.equals(before.get(handle), after.get(handle))) {
-        ledger.add(
-            new CommittedChange(
-                snapshots.database(),
-                commit.table,
+        new CommittedChange(
+                name.database(),
+                name.table(),
                 commit.startTs,
                 commit.commitTs,
                 before.get(handle),
-                after.get(handle)));
+                after.get(handle))
+            .splitOn(unique)
+            .forEach(ledger::add);
       }
     }
   }
@@ -75,11 +94,11 @@ final class SqlHistory {
     if (ts <= ddl.sentTs || ts >= ddl.answeredTs) {
       return false;
     }
-    List<Snapshots.Column> before = snapshots.columns(ddl.table, ddl.sentTs);
-    List<Snapshots.Column> after = snapshots.columns(ddl.table, ddl.answeredTs);
+    List<Snapshots.Column> before = snapshots.columns(ddl.name, ddl.sentTs);
+    List<Snapshots.Column> after = snapshots.columns(ddl.name, ddl.answeredTs);
     return after.isEmpty()
-        || !ddl.sql.matches("CREATE.*|.* COLUMN .*")
-        || (snapshots.columns(ddl.table, ts - 1).equals(before)
-            && snapshots.columns(ddl.table, ts).equals(after));
+        || !ddl.sql.matches("CREATE TABLE.*|.* COLUMN .*")
+        || (snapshots.columns(ddl.name, ts - 1).equals(before)
+            && snapshots.columns(ddl.name, ts).equals(after));
   }
 }

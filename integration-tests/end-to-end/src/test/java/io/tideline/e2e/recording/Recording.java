@@ -25,7 +25,8 @@ import java.util.zip.InflaterInputStream;
  * JSON object a line; an answer's messages are length-delimited, deflated and in base64.
  */
 public record Recording(Label label, Ledger ledger, Tape tape) {
-  public record Label(String servers, String database, long startTs, long endTs) {}
+  public record Label(
+      String servers, String database, long startTs, boolean existingRows, long endTs) {}
 
   @JsonInclude(value = JsonInclude.Include.NON_NULL, content = JsonInclude.Include.ALWAYS)
   record Line(

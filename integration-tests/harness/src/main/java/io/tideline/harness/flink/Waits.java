@@ -6,7 +6,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** How the harness waits for Flink. */
 final class Waits {
-  static final Duration TIMEOUT = Duration.ofMinutes(3);
+  static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("tideline.waitSeconds", 180));
 
   private Waits() {}
 

@@ -40,7 +40,7 @@ final class Comparison {
 
   Comparison(List<CommittedChange> changes, List<CommittedDdl> ddls, List<Message> rowsAndDdl) {
     changes.forEach(change -> expect(Event.of(change)).startTs.add(change.startTs()));
-    ddls.forEach(ddl -> expect(Event.of(ddl)));
+    ddls.stream().map(Event::of).distinct().forEach(this::expect);
 
     List<Message> unknown = new ArrayList<>();
     for (Message message : rowsAndDdl) {

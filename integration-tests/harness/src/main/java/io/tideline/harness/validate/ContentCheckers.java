@@ -7,10 +7,8 @@ import java.util.Comparator;
 final class ContentCheckers {
   private ContentCheckers() {}
 
-  /** A statement about a database need not arrive. */
   static void nothingMissing(Comparison comparison, Faults faults) {
     comparison.lost.stream()
-        .filter(event -> !event.heading().table().isEmpty())
         .sorted(Comparator.comparingLong(event -> event.heading().commitTs()))
         .forEach(event -> faults.add(Fault.MISSING, event::describe));
   }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param content the SQL, or the images as lists, so that column order counts
  */
 record Event(Heading heading, List<?> content) {
+  /** These are owed once, under any of their names. */
+  private static final Pattern SPANS_NAMES =
+      Pattern.compile("RENAME TABLE |ALTER TABLE \\S+ EXCHANGE PARTITION ");
+
   /** Rows in the order that a transaction must send them. */
   enum Operation {
     DELETE,
@@ -51,6 +56,9 @@ record Event(Heading heading, List<?> content) {
   }
 
   private static Event ddl(String database, String table, long commitTs, String sql) {
+    if (SPANS_NAMES.matcher(sql).lookingAt()) {
+      return new Event(new Heading("", "", commitTs, Operation.DDL), List.of(sql));
+    }
     String name = table.toLowerCase(Locale.ROOT);
     return new Event(new Heading(database, name, commitTs, Operation.DDL), List.of(sql));
   }

@@ -7,7 +7,7 @@ import java.util.function.BiPredicate;
  *
  * @param startTs exclusive
  * @param endTs inclusive; later rows and DDL are not judged
- * @param tables takes a database and a table name
+ * @param tables takes a database and a table name, which is empty for the database's own DDL
  */
 public record Scope(long startTs, long endTs, BiPredicate<String, String> tables) {
   public Scope {
@@ -16,10 +16,7 @@ public record Scope(long startTs, long endTs, BiPredicate<String, String> tables
     }
   }
 
-  /** A statement about a database has no table for the predicate to judge. */
   boolean covers(String database, String table, long commitTs) {
-    return commitTs > startTs
-        && commitTs <= endTs
-        && (table.isEmpty() || tables.test(database, table));
+    return commitTs > startTs && commitTs <= endTs && tables.test(database, table);
   }
 }

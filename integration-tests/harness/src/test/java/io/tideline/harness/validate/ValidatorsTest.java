@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each test spoils a faultless topic in one way, or varies it in a way that is allowed. */
 class ValidatorsTest {
-  private static final Scope SCOPE = new Scope(10, 100, (db, table) -> table.matches("[a-c]"));
+  private static final Scope SCOPE = new Scope(10, 100, (db, table) -> table.matches("[a-c]?"));
 
   private final Ledger ledger = new Ledger();
   private final List<Message> topic = new ArrayList<>();
@@ -183,11 +183,20 @@ class ValidatorsTest {
   }
 
   @Test
-  void databaseDdlIsOptional() {
+  void databaseDdlIsOwedToo() {
     Message statement = commitDdl("", 60, "CREATE DATABASE shop");
     assertFaults(6, 6, 0, 0, 0);
     topic.remove(statement);
+    assertFaults(6, 6, 1, 0, 0, "missing");
+  }
+
+  @Test
+  void aRenameIsOwedOnceUnderEitherName() {
+    topic.remove(commitDdl("a", 60, "RENAME TABLE a TO b"));
+    Message statement = commitDdl("b", 60, "RENAME TABLE a TO b");
     assertFaults(6, 6, 0, 0, 0);
+    topic.remove(statement);
+    assertFaults(6, 6, 1, 0, 0, "missing");
   }
 
   @Test

@@ -227,6 +227,10 @@ public final class DdlJob {
       catalog.ledger.add(
           new CommittedDdl(job.database.name, "", effectiveTs, job.statements.get(0)));
     }
+    for (TableInfo former : job.formerly) {
+      catalog.ledger.add(
+          new CommittedDdl(former.database.name, former.name, effectiveTs, job.statements.get(0)));
+    }
     for (int i = 0; i < job.tables.size(); i++) {
       Table table = job.tables.get(i);
       String sql = job.statements.get(Math.min(i, job.statements.size() - 1));

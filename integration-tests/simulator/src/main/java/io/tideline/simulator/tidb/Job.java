@@ -41,6 +41,9 @@ final class Job {
   /** The statement for each table, or the one for them all. */
   final List<String> statements = new ArrayList<>();
 
+  /** The tables as they were before a rename, under which the ledger lists it too. */
+  List<TableInfo> formerly = List.of();
+
   Object argumentsV1 = List.of();
   Object argumentsV2 = Map.of();
   List<Integer> subJobTypes = List.of();

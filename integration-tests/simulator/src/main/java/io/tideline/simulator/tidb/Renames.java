@@ -45,6 +45,7 @@ final class Renames {
             listed.stream().distinct().toList(),
             sql.toString());
     job.results = listed;
+    job.formerly = job.tables.stream().map(table -> table.info).toList();
     setArguments(job, moves);
     job.visibleStep(
         State.PUBLIC,

@@ -112,17 +112,30 @@ final class RowWrites {
       }
       TableInfo owner = catalog.owner(change.physicalId);
       if (owner != null && !backfill && (change.before != null || change.after != null)) {
-        catalog.ledger.add(
-            new CommittedChange(
+        new CommittedChange(
                 owner.database.name,
                 owner.name,
                 committer.startTs(),
                 committer.commitTs(),
                 change.before == null ? null : change.before.image(owner),
-                change.after == null ? null : change.after.image(owner)));
+                change.after == null ? null : change.after.image(owner))
+            .splitOn(uniqueColumns(owner))
+            .forEach(catalog.ledger::add);
       }
     }
     changes.clear();
+  }
+
+  private static List<String> uniqueColumns(TableInfo table) {
+    List<Long> ids =
+        table.indexes.stream()
+            .filter(index -> index.unique() && index.state() == State.PUBLIC)
+            .flatMap(index -> index.columns().stream())
+            .toList();
+    return table.columns.stream()
+        .filter(column -> ids.contains(column.id()))
+        .map(ColumnInfo::name)
+        .toList();
   }
 
   private @Nullable Row original(ByteString key, @Nullable Row ifUntouched) {

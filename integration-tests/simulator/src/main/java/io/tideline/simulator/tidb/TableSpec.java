@@ -25,6 +25,7 @@ public final class TableSpec {
   private final List<Index> indexes = new ArrayList<>();
   private List<String> primaryKey;
   private boolean clustered = true;
+  private boolean autoRandom;
   private String partitionColumn = "";
   private long[] bounds = {};
 
@@ -52,6 +53,12 @@ public final class TableSpec {
   /** Rows get a hidden row id, and the primary key is just a unique index. */
   public TableSpec nonClustered() {
     clustered = false;
+    return this;
+  }
+
+  /** For a clustered BIGINT key that is the first column. The workload still gives its values. */
+  public TableSpec autoRandom() {
+    autoRandom = true;
     return this;
   }
 
@@ -88,6 +95,9 @@ public final class TableSpec {
       }
     }
     indexes.forEach(index -> table.addIndex(index.name, index.columns, index.unique, State.PUBLIC));
+    if (autoRandom) {
+      table.options.put("auto_random_bits", 5);
+    }
     if (bounds.length > 0) {
       table.layout = new Layout(table.column(partitionColumn).id(), partitions(bounds, ids));
     }
@@ -97,6 +107,9 @@ public final class TableSpec {
   /** As a user in that database would type it: the table's name is not qualified. */
   String sql(Layout layout) {
     List<String> parts = new ArrayList<>(columns.stream().map(Column::sql).toList());
+    if (autoRandom) {
+      parts.set(0, parts.get(0) + " AUTO_RANDOM");
+    }
     if (!primaryKey.isEmpty()) {
       parts.add(
           "PRIMARY KEY " + quoteAll(primaryKey.stream()) + (clustered ? "" : " NONCLUSTERED"));

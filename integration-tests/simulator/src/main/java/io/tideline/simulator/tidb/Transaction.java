@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.tideline.simulator.core.KeyRange;
 import io.tideline.simulator.encoding.Keys;
 import io.tideline.simulator.mvcc.Committer;
+import io.tideline.simulator.mvcc.Mutation;
 import io.tideline.simulator.tidb.RowWrites.Placed;
 import java.util.Collections;
 import java.util.HashMap;
@@ -105,6 +106,11 @@ public final class Transaction {
 
   public Transaction delete(Table table, Object key) {
     return locked(() -> rows.replace(table, schema(table), existing(table, key), null));
+  }
+
+  /** Stores any bytes as a row. The ledger knows nothing of it. */
+  public Transaction corrupt(Table table, Object key, ByteString value) {
+    return locked(() -> committer.write(table.recordKey(key), Mutation.put(value)));
   }
 
   /** SELECT ... FOR UPDATE. */

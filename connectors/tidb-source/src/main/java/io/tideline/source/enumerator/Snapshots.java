@@ -1,0 +1,143 @@
+package io.tideline.source.enumerator;
+
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.Messages;
+import io.tideline.source.split.SnapshotId;
+import io.tideline.source.split.SnapshotShare;
+import io.tideline.source.split.TableSplit;
+import io.tideline.source.split.TableSplit.Snapshot;
+import io.tideline.tikv.KeyRange;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deals snapshots out to the readers, and tells a name's owner when checkpoints hold all of one. It
+ * lasts for one start of the readers, and has nothing to checkpoint: their splits say it all.
+ */
+final class Snapshots {
+  private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
+
+  /** Shares carry their table's definition, and a restored reader reports them in one RPC frame. */
+  private static final long MAX_RUNNING_BYTES = 4 << 20;
+
+  private static final int RANGES_PER_MESSAGE = 2048;
+
+  private static final class Running {
+    final Set<Integer> holders = new HashSet<>();
+    long bytes;
+  }
+
+  private final Readers readers;
+  private final Map<SnapshotId, Running> running = new HashMap<>();
+
+  /** A request can be repeated by a checkpoint that was taken before the answer. */
+  private final Set<SnapshotId> admitted = new HashSet<>();
+
+  private long runningBytes;
+  private int nextReader;
+
+  Snapshots(Readers readers) {
+    this.readers = readers;
+  }
+
+  /** Deals the restored shares out anew, and returns the table splits to go with them. */
+  List<TableSplit> resume(List<FeedSplit> restored, TableSelection selection) {
+    Set<String> abandoned = new HashSet<>();
+    for (FeedSplit split : restored) {
+      if (split instanceof SnapshotShare share) {
+        TableDefinition table = share.definition();
+        if (selection.captures(table.database(), TableInfo.parse(table.json()))) {
+          admit(share.id(), table);
+          deal(share);
+        } else {
+          abandoned.add(share.id().name());
+        }
+      }
+    }
+    List<TableSplit> tables = new ArrayList<>();
+    for (FeedSplit split : restored) {
+      if (split instanceof TableSplit table) {
+        boolean over =
+            table.snapshot() == Snapshot.RUNNING
+                && !running.containsKey(new SnapshotId(table.name(), table.startTs() + 1));
+        // Should the filter take an abandoned table back, it starts over.
+        tables.add(
+            over
+                ? table.with(abandoned.contains(table.name()) ? Snapshot.WANTED : Snapshot.DONE)
+                : table);
+      }
+    }
+    return tables;
+  }
+
+  /** False if there is no room now; the owner asks again at its next checkpoint. */
+  boolean isNewAndFits(SnapshotId id) {
+    return runningBytes < MAX_RUNNING_BYTES && !admitted.contains(id);
+  }
+
+  /** Makes room for a snapshot while its regions are looked up. */
+  void admit(SnapshotId id, TableDefinition table) {
+    if (admitted.add(id)) {
+      charge(running.computeIfAbsent(id, unused -> new Running()), table);
+    }
+  }
+
+  void begin(SnapshotShare whole) {
+    LOG.info("Reading the rows of {} in {} region(s).", whole.id().name(), whole.ranges().size());
+    readers.sendToOwner(
+        whole.id().name(), new Messages.SnapshotMoved(whole.id(), Snapshot.RUNNING));
+    deal(whole);
+  }
+
+  void onFinished(int subtask, SnapshotId id) {
+    Running snapshot = running.get(id);
+    if (snapshot != null && snapshot.holders.remove(subtask) && snapshot.holders.isEmpty()) {
+      LOG.info("The rows of {} are read.", id.name());
+      running.remove(id);
+      runningBytes -= snapshot.bytes;
+      readers.sendToOwner(id.name(), new Messages.SnapshotMoved(id, Snapshot.DONE));
+    }
+  }
+
+  void forgetUpTo(long globalCheckpoint) {
+    admitted.removeIf(id -> id.ts() <= globalCheckpoint);
+  }
+
+  private void deal(SnapshotShare share) {
+    Map<Integer, List<KeyRange>> hands = new HashMap<>();
+    for (KeyRange range : share.ranges()) {
+      nextReader = (nextReader + 1) % readers.count();
+      hands.computeIfAbsent(nextReader, unused -> new ArrayList<>()).add(range);
+    }
+    Running snapshot = running.computeIfAbsent(share.id(), unused -> new Running());
+    hands.forEach(
+        (subtask, ranges) -> {
+          if (snapshot.holders.add(subtask) && snapshot.holders.size() > 1) {
+            charge(snapshot, share.definition());
+          }
+          for (int from = 0; from < ranges.size(); from += RANGES_PER_MESSAGE) {
+            List<KeyRange> piece =
+                List.copyOf(
+                    ranges.subList(from, Math.min(ranges.size(), from + RANGES_PER_MESSAGE)));
+            readers.send(
+                subtask,
+                new Messages.Splits(
+                    List.of(new SnapshotShare(share.id(), share.definition(), piece))));
+          }
+        });
+  }
+
+  private void charge(Running snapshot, TableDefinition table) {
+    snapshot.bytes += table.json().length;
+    runningBytes += table.json().length;
+  }
+}

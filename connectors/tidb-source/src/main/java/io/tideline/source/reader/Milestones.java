@@ -1,0 +1,34 @@
+package io.tideline.source.reader;
+
+import io.tideline.source.split.Milestone;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What completed checkpoints are known to hold of the names of all readers. */
+final class Milestones {
+  private final Map<String, Milestone> reached = new HashMap<>();
+  private long globalCheckpoint;
+
+  long globalCheckpoint() {
+    return globalCheckpoint;
+  }
+
+  void onGlobalCheckpoint(long ts) {
+    globalCheckpoint = ts;
+    reached.values().removeIf(milestone -> milestone.ts() <= ts);
+  }
+
+  void add(Milestone milestone) {
+    reached.merge(milestone.name(), milestone, (known, next) -> known.covers(next) ? known : next);
+  }
+
+  boolean cover(List<Milestone> wanted) {
+    return wanted.stream().allMatch(this::covers);
+  }
+
+  private boolean covers(Milestone wanted) {
+    Milestone known = reached.get(wanted.name());
+    return wanted.ts() <= globalCheckpoint || (known != null && known.covers(wanted));
+  }
+}

@@ -1,0 +1,66 @@
+package io.tideline.source.reader;
+
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.RecordKeys;
+import io.tideline.codec.row.UniqueColumns;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.state.RawRow;
+import io.tideline.state.store.EventStore;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The feeds of the physical ids that one name has at present, and the log that they fill. */
+final class NameFeeds {
+  final EventStore.TableLog log;
+  private final Puller puller;
+  private final Runnable onAdvance;
+  private final Map<Long, PhysicalFeed> feeds = new HashMap<>();
+  private @Nullable UniqueColumns keys;
+
+  NameFeeds(Puller puller, EventStore.TableLog log, Runnable onAdvance) {
+    this.puller = puller;
+    this.log = log;
+    this.onAdvance = onAdvance;
+  }
+
+  /** Pulls the ids of this definition and no others; those that are new, above {@code ts}. */
+  void switchTo(@Nullable TableDefinition definition, long ts) {
+    if (definition == null) {
+      keepOnly(Set.of());
+      return;
+    }
+    UniqueColumns next = new UniqueColumns(TableInfo.parse(definition.json()));
+    // Updates that were pulled ahead were split by the old keys, and must come again.
+    keepOnly(next.equals(keys) ? Set.copyOf(definition.physicalIds()) : Set.of());
+    keys = next;
+    for (Long joined : definition.physicalIds()) {
+      feeds.computeIfAbsent(
+          joined, id -> new PhysicalFeed(ts, next, log, onAdvance).open(puller, id));
+    }
+  }
+
+  /** The log has every row up to here. */
+  long resolvedTs() {
+    return feeds.values().stream().mapToLong(PhysicalFeed::resolvedTs).min().orElse(Long.MAX_VALUE);
+  }
+
+  /** A writer that is one schema version behind can still commit to an id that has left. */
+  boolean owns(RawRow row) {
+    return feeds.containsKey(RecordKeys.physicalId(row.key()));
+  }
+
+  private void keepOnly(Set<Long> ids) {
+    feeds.forEach(
+        (id, feed) -> {
+          if (!ids.contains(id)) {
+            feed.close();
+          }
+        });
+    feeds.keySet().retainAll(ids);
+    if (feeds.isEmpty()) {
+      log.clear();
+    }
+  }
+}

@@ -1,0 +1,6 @@
+package io.tideline.source.split;
+
+import java.io.Serializable;
+
+/** The rows that one name holds at one timestamp. */
+public record SnapshotId(String name, long ts) implements Serializable {}

@@ -1,0 +1,40 @@
+package io.tideline.source.reader;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.source.split.Messages.ReaderCheckpointed;
+import io.tideline.source.split.SnapshotId;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ReportsTest {
+  private final Reports reports = new Reports();
+
+  @Test
+  void aCompletedCheckpointSpeaksForEarlierOnesButNotLaterOnes() {
+    reports.onCheckpoint(1, report(10, "a"), false);
+    reports.onCheckpoint(2, report(20, "b"), false);
+    reports.onCheckpoint(3, report(30, "c"), false);
+
+    ReaderCheckpointed second = reports.onComplete(2);
+
+    assertThat(second.ts()).isEqualTo(20);
+    assertThat(second.finished()).extracting(SnapshotId::name).containsExactly("a", "b");
+    assertThat(reports.onComplete(1)).isNull();
+  }
+
+  @Test
+  void theEndTakesTwoCompletedCheckpointsBehindItsNews() {
+    for (int id = 1; id <= 3; id++) {
+      assertThat(reports.mayEnd()).isFalse();
+      reports.onCheckpoint(id, report(10, "a"), id > 1);
+      reports.onComplete(id);
+    }
+
+    assertThat(reports.mayEnd()).isTrue();
+  }
+
+  private static ReaderCheckpointed report(long ts, String finished) {
+    return new ReaderCheckpointed(ts, List.of(), List.of(), List.of(new SnapshotId(finished, 1)));
+  }
+}

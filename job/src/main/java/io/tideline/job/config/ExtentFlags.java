@@ -1,0 +1,58 @@
+package io.tideline.job.config;
+
+import io.tideline.source.Extent;
+import io.tideline.source.Extent.Startup;
+import io.tideline.tikv.Tso;
+import java.time.ZoneId;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** {@code --startup}, {@code --start-ts} and {@code --target-ts}; null where one is not given. */
+public record ExtentFlags(
+    @Nullable Startup startup, @Nullable Moment start, @Nullable Moment target) {
+  static ExtentFlags parse(String startup, String start, String target) {
+    ExtentFlags flags =
+        new ExtentFlags(
+            startup(startup.strip()),
+            Moment.parse("--start-ts", start),
+            Moment.parse("--target-ts", target));
+    if (flags.startup == Startup.SNAPSHOT && flags.target != null) {
+      throw new BadInputException(
+          "--startup snapshot ends where it starts. Remove --target-ts, or use --startup initial.");
+    }
+    return flags;
+  }
+
+  public boolean isInitialByDefault() {
+    return startup == null && start == null;
+  }
+
+  /**
+   * @param now PD's time
+   * @param zone for a date and time that names none
+   */
+  public Extent resolve(long now, ZoneId zone, boolean mayRestore) {
+    long startTs = start == null ? now : start.toTso(zone);
+    long targetTs = target == null ? Extent.ENDLESS : target.toTso(zone);
+    if (startTs > now) {
+      throw new BadInputException(
+          "--start-ts %s is in the future; PD's clock reads %s. Give an earlier one, or none to start now."
+              .formatted(Tso.describe(startTs), Tso.describe(now)));
+    }
+    if (targetTs < startTs && !mayRestore) {
+      throw new BadInputException(
+          "--target-ts %s is before the start, %s. Give a later one, or an earlier --start-ts."
+              .formatted(Tso.describe(targetTs), Tso.describe(startTs)));
+    }
+    Startup fallback = start == null ? Startup.INITIAL : Startup.LATEST;
+    return new Extent(startup == null ? fallback : startup, startTs, targetTs);
+  }
+
+  private static @Nullable Startup startup(String given) {
+    try {
+      return given.isEmpty() ? null : Startup.valueOf(given.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException e) {
+      throw new BadInputException("--startup must be initial, latest or snapshot.");
+    }
+  }
+}
