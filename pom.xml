@@ -331,7 +331,7 @@
         </property>
       </activation>
       <properties>
-        <it.test>ConformanceIT,TidbOnlyIT</it.test>
+        <it.test>*ConformanceIT</it.test>
       </properties>
       <build>
         <plugins>

@@ -8,15 +8,23 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Tampers with savepoints. */
+/** Looks into savepoints, and tampers with them. They are small enough to be one file. */
 final class Savepoints {
   private Savepoints() {}
 
+  static String contents(String savepoint) throws IOException {
+    assertThat(metadataOf(savepoint).getParent().toFile().list()).hasSize(1);
+    return Files.readString(metadataOf(savepoint), ISO_8859_1);
+  }
+
   /** Each character stands for one byte. */
   static void replace(String savepoint, String found, String ofSameLength) throws IOException {
-    Path metadata = Path.of(URI.create(savepoint)).resolve("_metadata");
-    String bytes = Files.readString(metadata, ISO_8859_1);
+    String bytes = contents(savepoint);
     assertThat(bytes).contains(found);
-    Files.writeString(metadata, bytes.replace(found, ofSameLength), ISO_8859_1);
+    Files.writeString(metadataOf(savepoint), bytes.replace(found, ofSameLength), ISO_8859_1);
+  }
+
+  private static Path metadataOf(String savepoint) {
+    return Path.of(URI.create(savepoint)).resolve("_metadata");
   }
 }

@@ -1,5 +1,6 @@
 package io.tideline.e2e;
 
+import io.tideline.simulator.core.Sent;
 import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,6 +53,7 @@ class SnapshotIT extends SimulatedFeedTest {
     assertThat(stack.rest.metric(feed.job(), "snapshotRows"))
         .containsExactly("4000", "4000", "4000");
     assertThat(stack.rest.metric(feed.job(), "rowsDelivered")).hasSize(3).doesNotContain("0");
+assertThat(cluster.sent(Sent.COSTLY_SCAN_PAGE)).isZero();
   }
 
   @Test
@@ -182,8 +184,10 @@ class SnapshotIT extends SimulatedFeedTest {
     cluster.gc().collectPast(feed.startTs());
     assertThat(feed.rows()).hasSize(sent + 1);
 
-    feed.awaitNewCheckpoint();
-    feed.config("").restore(feed.stopWithSavepoint(), 2);
+    String narrowed = feed.stopWithSavepoint();
+    assertThat(Savepoints.contents(savepoint)).contains("`big`");
+    assertThat(Savepoints.contents(narrowed)).contains("`small`").doesNotContain("big");
+    feed.config("").restore(narrowed, 2);
     feed.awaitWatermark(cluster.now());
     assertThat(feed.rows()).as("taken back, the table is read anew").hasSize(sent + 1 + BIG_ROWS);
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of {@code --config}, in the layout of TiCDC's changefeed file.
  *
- * @param notes a sentence for each key that was accepted but has no effect
+ * @param notes what to warn of, such as keys that were accepted but have no effect
  */
 public record FeedConfig(
     TableSelection tables,
@@ -83,15 +83,19 @@ public record FeedConfig(
   private static final Duration MIN_GC_TTL = Duration.ofMinutes(1);
 
   public static FeedConfig defaults() {
-    return of(ConfigFile.empty());
+    return of(ConfigFile.empty(), List.of());
   }
 
   public static FeedConfig read(Path path) {
-    return of(ConfigFile.read(path));
+    ConfigFile file = ConfigFile.read(path);
+    List<String> notes = checkKeys(file);
+    if (file.keys().isEmpty()) {
+      notes.add(path + " has no settings, so every table is captured.");
+    }
+    return of(file, notes);
   }
 
-  private static FeedConfig of(ConfigFile file) {
-    List<String> notes = checkKeys(file);
+  private static FeedConfig of(ConfigFile file, List<String> notes) {
     Duration gcTtl = file.parsed(GC_TTL, "24h", GoDuration::parse);
     if (gcTtl.compareTo(MIN_GC_TTL) < 0) {
       throw file.error(GC_TTL, "must be at least \"1m\"");

@@ -93,6 +93,11 @@ class FeedConfigTest {
   }
 
   @Test
+  void anEmptyFileGivesAWarning() throws IOException {
+    assertThat(read("", UTF_8).notes()).singleElement().asString().contains("every table");
+  }
+
+  @Test
   void anUnreadableFile() {
     assertThatThrownBy(() -> read("# café", ISO_8859_1)).hasMessageContaining("Save it as UTF-8");
     assertThatThrownBy(() -> FeedConfig.read(dir)).hasMessageContaining("cannot be read");

@@ -4,6 +4,8 @@ import io.tideline.codec.CodecException;
 import io.tideline.codec.key.ByteReader;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.schema.TableInfo;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -14,6 +16,8 @@ import java.util.stream.IntStream;
  * from its origin default. Immutable, so any number of its rows can be alive at once.
  */
 public final class RowDecoder {
+  private static final long NO_TIME = -1;
+
   private final Layout layout;
   private final boolean integerHandle;
   private final int[] handleColumns;
@@ -55,6 +59,14 @@ public final class RowDecoder {
 
   /** Decodes a raw key and its value, or throws {@link CodecException}. */
   public Row decode(byte[] key, byte[] value) {
+    return decode(key, value, NO_TIME);
+  }
+
+  /**
+   * @param epochMillis when the row is seen. A row that is older than a column with the default
+   *     CURRENT_DATE has no value for it, and TiDB shows the day of the query
+   */
+  public Row decode(byte[] key, byte[] value, long epochMillis) {
     Row row = new Row(template);
     if (RowFormatV2.matches(value)) {
       RowFormatV2.readRow(value, layout, row);
@@ -68,14 +80,22 @@ public final class RowDecoder {
     }
     for (int column : columnsWithoutDefault) {
       if (row.isUnset(column)) {
-        throw layout.failure(
-            column,
-            new CodecException(
-                "the row is older than the column, whose default is not a constant; give the"
-                    + " column a value in every row, then start a feed after that"));
+        row.setNumber(column, dayOf(epochMillis, column));
       }
     }
     return row;
+  }
+
+  private long dayOf(long epochMillis, int column) {
+    if (epochMillis == NO_TIME
+        || !"CURRENT_DATE".equalsIgnoreCase(layout.columns[column].originDefault())) {
+      throw layout.failure(
+          column,
+          new CodecException(
+              "the row is older than the column, whose default is not a constant; give the column a value in every row, then start a feed after that"));
+    }
+    LocalDate day = LocalDate.ofInstant(Instant.ofEpochMilli(epochMillis), layout.zone);
+    return TimeText.pack(day.getYear(), day.getMonthValue(), day.getDayOfMonth(), 0, 0, 0, 0);
   }
 
   /** Fills only what the value lacks: for other strings, the key may hold just a sort key. */

@@ -41,8 +41,8 @@ final class TableCodec<T> {
     try {
       encoder.row(
           commitTs,
-          before == null ? null : decoder.decode(key, before),
-          after == null ? null : decoder.decode(key, after),
+          before == null ? null : decoder.decode(key, before, Tso.millis(commitTs)),
+          after == null ? null : decoder.decode(key, after, Tso.millis(commitTs)),
           out);
     } catch (CodecException e) {
       throw unreadable(

@@ -89,7 +89,7 @@ interface Database extends AutoCloseable {
   /**
    * What the database says it committed.
    *
-   * @param delivered asked only where a DDL claims to have taken effect, which SQL does not report
+   * @param delivered asked only for what SQL cannot tell, such as the ts that a DDL claims
    */
   Ledger ledger(List<Message> delivered);
 }

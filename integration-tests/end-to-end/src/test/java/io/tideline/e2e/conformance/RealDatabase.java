@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -179,11 +180,7 @@ final class RealDatabase implements Database {
   @Override
   public void useRowFormat(Table table, RowFormat format) {
     writer.run("SET tidb_row_format_version = " + (format == RowFormat.V1 ? 1 : 2));
-    // It has no session scope, so it is left alone on a cluster that others use.
-    if (Boolean.getBoolean("tideline.it.setGlobals")) {
-      writer.run(
-          "SET GLOBAL tidb_enable_row_level_checksum = " + (format == RowFormat.V2_WITH_CHECKSUM));
-    }
+    setChecksums(format == RowFormat.V2_WITH_CHECKSUM);
   }
 
   @Override
@@ -222,9 +219,10 @@ final class RealDatabase implements Database {
     long now = now();
     for (Table table : tables) {
       if (!table.rows().isEmpty()) {
-        assertThat(table.rows())
+        assertThat(cells(table.rows()))
             .as("the simulator's rows of %s, against TiDB's", table.name())
-            .containsExactlyInAnyOrderElementsOf(snapshots.rows(TableName.of(table), now).values());
+            .containsExactlyInAnyOrderElementsOf(
+                cells(snapshots.rows(TableName.of(table), now).values()));
       }
     }
     return history.ledger(delivered);
@@ -232,7 +230,14 @@ final class RealDatabase implements Database {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(writer, this::dropDatabases, definer, snapshots.session(), tikv, twin);
+    IOUtils.closeAll(
+        writer,
+        () -> setChecksums(false),
+        this::dropDatabases,
+        definer,
+        snapshots.session(),
+        tikv,
+        twin);
   }
 
   private void repeatTwinsDdl(Runnable meanwhile) {
@@ -269,6 +274,13 @@ final class RealDatabase implements Database {
     return info;
   }
 
+  /** The variable has no session scope, so it is left alone on a cluster that others use. */
+  private void setChecksums(boolean on) {
+    if (Boolean.getBoolean("tideline.it.scratch")) {
+      definer.run("SET GLOBAL tidb_enable_row_level_checksum = " + on);
+    }
+  }
+
   private void dropDatabases() {
     definer
         .rows("SHOW DATABASES LIKE '" + name() + "%'")
@@ -291,6 +303,12 @@ final class RealDatabase implements Database {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static List<String> cells(Collection<Map<String, String>> rows) {
+    return rows.stream()
+        .flatMap(row -> row.entrySet().stream().map(cell -> row.get("id") + ": " + cell))
+        .toList();
   }
 
   private static JsonNode parse(String json) {

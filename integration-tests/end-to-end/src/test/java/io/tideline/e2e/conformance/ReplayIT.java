@@ -4,21 +4,42 @@ import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.varchar;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.e2e.Checkout;
 import io.tideline.e2e.Feed;
 import io.tideline.e2e.LocalStack;
 import io.tideline.e2e.recording.Player;
 import io.tideline.e2e.recording.Recording;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the whole job against the bytes that real servers once sent it. */
 @ExtendWith(LocalStack.Resolver.class)
 class ReplayIT {
+  private static final Path RECORDINGS = Checkout.ROOT.resolve("integration-tests/recordings");
+
+  static List<Path> recordings() throws IOException {
+    try (Stream<Path> files = Files.walk(RECORDINGS)) {
+      return files.filter(Files::isRegularFile).map(RECORDINGS::relativize).sorted().toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("recordings")
+  void kafkaGetsWhatSelectGave(Path file, LocalStack stack) throws Exception {
+    replay(Recording.load(RECORDINGS.resolve(file)), stack);
+  }
+
   @Test
   void aFreshRecordingReplaysWithoutItsCluster(LocalStack stack, @TempDir Path dir)
       throws Exception {

@@ -19,28 +19,32 @@ record Snapshots(Sql session) {
     }
   }
 
-  /** Without the virtual ones; empty while there is no such table. */
+  /**
+   * Without the virtual ones; empty while there is no such table. Unlike SHOW, information_schema
+   * also lists columns and indexes that are not public.
+   */
   List<Column> columns(TableName table, long ts) {
     session.run("SET tidb_snapshot = '" + ts + "'");
-    return session
-        .rows(
-            "SELECT column_name, data_type, column_key, column_type FROM information_schema.columns"
-                + table.where()
-                + " AND extra NOT LIKE 'VIRTUAL%' ORDER BY ordinal_position")
-        .stream()
-        .map(row -> new Column(row.get(0), row.get(1), row.get(2).equals("PRI"), row.get(3)))
+    if (table.table().isEmpty() || !session.exists(table)) {
+      return List.of();
+    }
+    return session.rows("SHOW COLUMNS FROM " + table.sql()).stream()
+        .filter(row -> !row.get(5).startsWith("VIRTUAL"))
+        .map(
+            row ->
+                new Column(
+                    row.get(0),
+                    row.get(1).replaceFirst("(?s)\\W.*", ""),
+                    row.get(3).equals("PRI"),
+                    row.get(1)))
         .toList();
   }
 
   List<String> uniqueColumns(TableName table, long ts) {
     session.run("SET tidb_snapshot = '" + ts + "'");
-    return session
-        .rows(
-            "SELECT column_name FROM information_schema.statistics"
-                + table.where()
-                + " AND non_unique = '0'")
-        .stream()
-        .map(row -> row.get(0))
+    return session.rows("SHOW INDEX FROM " + table.sql()).stream()
+        .filter(row -> row.get(1).equals("0"))
+        .map(row -> row.get(4))
         .toList();
   }
 
@@ -80,13 +84,12 @@ record Snapshots(Sql session) {
         : expression(column);
   }
 
-  /** Always text, so that the driver converts nothing. */
   private static String expression(Column column) {
     String shape =
         switch (column.type()) {
-          case "enum", "set", "bit", "year" -> "CAST(CAST(%s AS UNSIGNED) AS CHAR)";
-          case "float" -> "CAST(CAST(%s AS DOUBLE) AS CHAR)";
-          default -> column.isBinary() ? "HEX(%s)" : "CAST(%s AS CHAR)";
+          case "enum", "set", "bit", "year" -> "CAST(%s AS UNSIGNED)";
+          case "float" -> "CAST(%s AS DOUBLE)";
+          default -> column.isBinary() ? "HEX(%s)" : "%s";
         };
     return shape.formatted(quote(column.name()));
   }

@@ -21,6 +21,8 @@ import java.util.Properties;
 
 /** One TiDB session, in UTC and with zero dates allowed. */
 final class Sql implements AutoCloseable {
+  private static final int NO_SUCH_TABLE = 1146;
+
   private final Connection connection;
 
   Sql(String url) throws SQLException {
@@ -29,6 +31,7 @@ final class Sql implements AutoCloseable {
     connection = DriverManager.getConnection(url, properties);
     run(
         "SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES', allow_auto_random_explicit_insert = ON");
+    run("SET character_set_results = utf8mb4");
   }
 
   void run(String sql) {
@@ -51,6 +54,18 @@ final class Sql implements AutoCloseable {
         });
   }
 
+  boolean exists(TableName table) {
+    try {
+      run("SELECT 1 FROM " + table.sql() + " LIMIT 0");
+      return true;
+    } catch (IllegalStateException e) {
+      if (e.getCause() instanceof SQLException refusal && refusal.getErrorCode() == NO_SUCH_TABLE) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   String value(String sql) {
     return rows(sql).get(0).get(0);
   }
@@ -64,7 +79,9 @@ final class Sql implements AutoCloseable {
         while (result.next()) {
           List<String> row = new ArrayList<>();
           for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-            row.add(result.getString(i));
+            // As the server sent it: getString would reformat numbers and dates.
+            byte[] text = result.getBytes(i);
+            row.add(text == null ? null : new String(text, UTF_8));
           }
           rows.add(row);
         }
@@ -103,7 +120,8 @@ final class Sql implements AutoCloseable {
     return switch (family) {
       case INTEGER, DECIMAL, BIT, YEAR, ENUM, SET -> cell.text();
       case FLOATING -> cell.text() + "e0";
-      default -> "_utf8mb4 X'" + HexFormat.of().formatHex(cell.text().getBytes(UTF_8)) + "'";
+      default ->
+          "CONVERT(X'" + HexFormat.of().formatHex(cell.text().getBytes(UTF_8)) + "' USING utf8mb4)";
     };
   }
 }

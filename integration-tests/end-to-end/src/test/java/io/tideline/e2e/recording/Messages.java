@@ -1,6 +1,7 @@
 package io.tideline.e2e.recording;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import io.tideline.proto.Cdcpb;
@@ -80,6 +81,14 @@ final class Messages {
       return response.clearMembers().build().toByteString();
     }
     return answer;
+  }
+
+  /** PD's record of a store also has its labels and the path that it is installed at. */
+  static ByteString withoutHostDetails(String method, ByteString answer) {
+    return method.equals("GetStore")
+        ? parse(DiscardUnknownFieldsParser.wrap(Pdpb.GetStoreResponse.parser()), answer)
+            .toByteString()
+        : answer;
   }
 
   static <T> T parse(Parser<T> parser, ByteString bytes) {

@@ -108,7 +108,7 @@ public final class Recorder implements AutoCloseable {
       // Of calls that are made as often as timing has it, the first answer serves for all.
       Messages.keyOf(method, request)
           .filter(key -> !key.equals(method) || !tape.has(key))
-          .ifPresent(key -> tape.record(key).add(answer));
+          .ifPresent(key -> tape.record(key).add(Messages.withoutHostDetails(method, answer)));
     }
   }
 }

@@ -1,5 +1,8 @@
 package io.tideline.e2e.conformance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tideline.harness.validate.Message;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
@@ -8,7 +11,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** What the simulator does not model. Without a cluster, the recordings of these runs stand in. */
 @EnabledIfSystemProperty(named = "tideline.it.pd", matches = ".+")
-class TidbOnlyIT extends ScenarioTest {
+class TidbOnlyConformanceIT extends ScenarioTest {
   private final AtomicInteger ids = new AtomicInteger();
   private RealDatabase tidb;
 
@@ -40,6 +43,7 @@ class TidbOnlyIT extends ScenarioTest {
     alter(
         "edges",
         "ADD COLUMN bits BIT(9) DEFAULT b'100000001', ADD COLUMN raw BINARY(3) DEFAULT 'a', ADD COLUMN at TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP(3)");
+    alter("edges", "ADD COLUMN today DATE DEFAULT CURRENT_DATE");
     tidb.change("edges", "DELETE FROM edges WHERE id < 3");
 
     scenario.assertDeliveredAndRecord("edge-values");
@@ -86,13 +90,13 @@ class TidbOnlyIT extends ScenarioTest {
             "ALTER n SET DEFAULT 5",
             "RENAME COLUMN at TO seen",
             "MODIFY COLUMN seen DATETIME FIRST",
-            "TTL = seen + INTERVAL 1 YEAR",
-            "REMOVE TTL",
             "AUTO_INCREMENT = 100")) {
       alterUnderWrites("parent", clause);
     }
     tidb.define("", "ALTER DATABASE " + db.name() + " COLLATE utf8mb4_general_ci", () -> {});
     tidb.define("copy", "CREATE TABLE copy LIKE parent", () -> {});
+    alter("copy", "TTL = seen + INTERVAL 1 YEAR");
+    alter("copy", "REMOVE TTL");
     tidb.define("few", "CREATE VIEW few AS SELECT id FROM parent", () -> {});
     tidb.define("few", "DROP VIEW `" + db.name() + "`.`few`", () -> {});
     tidb.define(null, "CREATE SEQUENCE numbers", () -> {});
@@ -104,6 +108,21 @@ class TidbOnlyIT extends ScenarioTest {
     tidb.change("copy", "INSERT INTO copy (id) VALUES (NEXTVAL(numbers))");
 
     scenario.assertDeliveredAndRecord("other-ddl");
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "tideline.it.scratch", matches = "true")
+  void aClusterFlashbackStopsTheFeedAheadOfItsRewrite() {
+    create("t", "id INT PRIMARY KEY");
+    // TiDB refuses a time in the millisecond of another DDL.
+    scenario.catchUp();
+    long before = db.now();
+    tidb.change("t", "INSERT INTO t VALUES (1)");
+
+    tidb.define(null, "FLASHBACK CLUSTER TO TSO " + before, () -> {});
+
+    assertThat(scenario.feed.awaitFailure()).contains("cannot follow FLASHBACK CLUSTER");
+    assertThat(scenario.feed.rows()).extracting(Message::type).containsExactly("INSERT");
   }
 
   private void create(String table, String columns) {
