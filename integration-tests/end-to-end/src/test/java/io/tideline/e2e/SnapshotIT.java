@@ -1,6 +1,5 @@
 package io.tideline.e2e;
 
-import io.tideline.simulator.core.Sent;
 import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
 import io.tideline.simulator.core.Hold;
+import io.tideline.simulator.core.Sent;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.simulator.workload.ShopWorkload;
@@ -53,7 +53,7 @@ class SnapshotIT extends SimulatedFeedTest {
     assertThat(stack.rest.metric(feed.job(), "snapshotRows"))
         .containsExactly("4000", "4000", "4000");
     assertThat(stack.rest.metric(feed.job(), "rowsDelivered")).hasSize(3).doesNotContain("0");
-assertThat(cluster.sent(Sent.COSTLY_SCAN_PAGE)).isZero();
+    assertThat(cluster.sent(Sent.COSTLY_SCAN_PAGE)).isZero();
   }
 
   @Test

@@ -27,8 +27,8 @@ public enum Sent {
   /** A region error in reply to a read or a lock call. */
   READ_REGION_ERROR,
   /** A scan page that a client asked for at normal priority, or through the block cache. */
-COSTLY_SCAN_PAGE,
-/** A lock reported to a read. */
+  COSTLY_SCAN_PAGE,
+  /** A lock reported to a read. */
   KEY_IS_LOCKED,
   /** A KvScanLock that failed on a prewrite under way. */
   LOCK_SCAN_REFUSED,

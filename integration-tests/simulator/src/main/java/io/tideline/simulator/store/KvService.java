@@ -57,10 +57,13 @@ public final class KvService extends TikvGrpc.TikvImplBase {
 
   @Override
   public void kvScan(Kvrpcpb.ScanRequest request, StreamObserver<ScanResponse> out) {
-if (request.getContext().getPriority() != Kvrpcpb.CommandPri.LOW || !request.getContext().getNotFillCache()) {
-simulation.count(Sent.COSTLY_SCAN_PAGE);
-}
-serve(
+    if (request.getContext().getPriority() != Kvrpcpb.CommandPri.LOW
+        || !request.getContext().getNotFillCache()) {
+      synchronized (simulation) {
+        simulation.count(Sent.COSTLY_SCAN_PAGE);
+      }
+    }
+    serve(
         request.getContext(),
         startOf(request.getStartKey()),
         out,
