@@ -3,6 +3,8 @@ package io.tideline.job;
 import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.JobArguments;
 import java.util.Arrays;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The job jar's entry point. */
@@ -21,8 +23,15 @@ public final class Main {
         System.out.print(JobArguments.usage());
         System.exit(0);
       }
-      new Submission(JobArguments.parse(args), warning -> System.err.println("Warning: " + warning))
-          .submit(StreamExecutionEnvironment.getExecutionEnvironment());
+      Submission submission =
+          new Submission(
+              JobArguments.parse(args), warning -> System.err.println("Warning: " + warning));
+      StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+      JobClient job = submission.submit(env);
+      // Without --detached, a script may take the exit to mean that Kafka has everything.
+      if (ownsProcess() && env.getConfiguration().get(DeploymentOptions.ATTACHED)) {
+        job.getJobExecutionResult().get();
+      }
     } catch (BadInputException e) {
       if (!ownsProcess()) {
         throw e;

@@ -89,13 +89,25 @@ class StandaloneClusterIT extends SimulatedFeedTest {
 
   @Test
   void flinkRunWithThreeFlagsWarnsOfNoTablesAndGoesOn() throws Exception {
-    CommandResult result = flinkRun();
+    CommandResult result = flinkRun("--detached");
 
     assertThat(result.exitCode()).as(result.stderr()).isZero();
     assertThat(result.stderr()).contains("Warning: The filter rules match no table yet.");
     feed.follow(rest, result.stdout().replaceFirst("(?s).*JobID (\\w+).*", "$1"));
     insert(createTable("orders"), 0, 5).commit();
     assertDelivered();
+  }
+
+  @Test
+  void flinkRunWaitsForASnapshotUnlessDetached() throws Exception {
+    insert(createTable("orders"), 0, 5).commit();
+    flags.put("--startup", "snapshot");
+
+    CommandResult result = flinkRun("-Dexecution.checkpointing.interval=200ms");
+
+    assertThat(result.exitCode()).as(result.stderr()).isZero();
+    assertThat(feed.rows()).hasSize(5);
+    assertThat(cluster.gc().servicePoints()).isEmpty();
   }
 
   @Test
@@ -166,7 +178,7 @@ class StandaloneClusterIT extends SimulatedFeedTest {
 
   private CommandResult flinkRun(String... options) throws Exception {
     List<String> words = new ArrayList<>(List.of(options));
-    words.addAll(List.of("--detached", Checkout.JOB_JAR.toString()));
+    words.add(Checkout.JOB_JAR.toString());
     words.addAll(arguments());
     return flink.flinkRun(words);
   }
