@@ -68,8 +68,12 @@ class KafkaTransactionsIT extends SimulatedFeedTest {
 
   /** Flink commits nothing for a savepoint that leaves the job running. */
   private String savepointWithAnUncommittedTransaction() throws Exception {
-    feed.flink("execution.checkpointing.interval", "10min");
     start(1);
+    feed.awaitWatermark(cluster.now());
+    feed.await(
+        "the safe point", () -> cluster.gc().servicePoints().containsKey("tideline-" + feed.id));
+    String idle = feed.stopWithSavepoint();
+    feed.flink("execution.checkpointing.interval", "10min").restore(idle, 1);
     insert(orders, 0, 5).commit();
     feed.await("the rows to be written", () -> feed.metric("rowsDelivered") == 5);
     String savepoint = stack.rest.savepoint(feed.job(), stack.dir.resolve("savepoints"));

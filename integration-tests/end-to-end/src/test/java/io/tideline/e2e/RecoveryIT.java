@@ -3,11 +3,13 @@ package io.tideline.e2e;
 import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Hold;
 import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.simulator.workload.ShopWorkload;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class RecoveryIT extends SimulatedFeedTest {
@@ -72,6 +74,22 @@ class RecoveryIT extends SimulatedFeedTest {
       assertDelivered();
     }
     assertThat(feed.restarts()).isZero();
+  }
+
+  @Test
+  void aStopSucceedsWhileTheEnumeratorHasNewsAllTheTime() throws Exception {
+    try (SimulatedCluster busy =
+            SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(1)).start();
+        Feed stopped = new Feed(stack, busy.pdAddresses())) {
+      stopped.from(busy.now()).start(3);
+      for (int round = 0; round < 8; round++) {
+        stopped.awaitWatermark(busy.now());
+        String savepoint = stopped.stopWithSavepoint();
+        assertThat(stack.rest.exceptionHistory(stopped.job())).isEmpty();
+        stopped.restore(savepoint, 3);
+      }
+      stopped.awaitWatermark(busy.now());
+    }
   }
 
   @Test

@@ -64,8 +64,8 @@ final class StrictCommitter implements Committer<KafkaCommittable> {
           new IOException(
               ("Kafka has discarded transaction %s, which a checkpoint counts as written; most"
                       + " likely it outlived transaction-timeout. Start the feed without a savepoint"
-                      + " and with --start-ts at PD's service safe point tideline-%s. That loses"
-                      + " nothing, and repeats the changes after it that did arrive.")
+                      + " and with --start-ts at PD's service safe point tideline-%s, or at its first start ts if PD has none. That"
+                      + " repeats the changes after it that did arrive. If the feed was still sending existing rows, start it with --startup initial instead, and rebuild downstream.")
                   .formatted(transaction.getTransactionalId(), feedId)));
     }
     return fate == Transactions.Fate.OPEN;

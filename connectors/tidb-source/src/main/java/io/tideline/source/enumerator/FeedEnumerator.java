@@ -72,6 +72,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
   @Override
   public void addReader(int subtask) {
     snapshots = null;
+    readers.reset();
     checkpointed.clear();
     ReaderInfo reader = Objects.requireNonNull(context.registeredReaders().get(subtask));
     restored.onRegistration(subtask, reader.getReportedSplitsOnRegistration());
@@ -83,6 +84,9 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
+    if (event instanceof Messages.StillReading alive) {
+      readers.release(alive.checkpointId());
+    }
     Snapshots current = running();
     // Once finished, readers end one by one, and an event to an ended one would fail the job.
     if (!(event instanceof Messages.ReaderCheckpointed report)
@@ -105,6 +109,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
+    readers.holdAt(checkpointId);
     return new EnumeratorState(
         initial.feedId(),
         initial.clusterId(),

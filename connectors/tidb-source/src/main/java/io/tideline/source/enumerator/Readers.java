@@ -14,10 +14,47 @@ import java.util.function.ToLongFunction;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
-/** Sends each reader what concerns it, in pieces that fit Flink's RPC frames. */
-record Readers(SplitEnumeratorContext<FeedSplit> context) {
+/**
+ * Sends each reader what concerns it, in pieces that fit Flink's RPC frames.
+ *
+ * <p>Any checkpoint may be the savepoint of a stop, and an event that meets a task as it ends fails
+ * the job. So after each one events wait until a reader shows that it is still being polled.
+ */
+final class Readers {
+  private record Letter(int subtask, SourceEvent event) {}
+
+  private static final long NO_CHECKPOINT = -1;
   private static final long PIECE_BYTES = 1 << 20;
   private static final long SMALL_ITEM_BYTES = 512;
+
+  private final SplitEnumeratorContext<FeedSplit> context;
+  private final List<Letter> waiting = new ArrayList<>();
+  private long heldAtCheckpoint = NO_CHECKPOINT;
+
+  Readers(SplitEnumeratorContext<FeedSplit> context) {
+    this.context = context;
+  }
+
+  /** What still waits from an earlier checkpoint, which was evidently no stop, goes ahead of it. */
+  void holdAt(long checkpointId) {
+    release(heldAtCheckpoint);
+    heldAtCheckpoint = checkpointId;
+  }
+
+  void release(long checkpointId) {
+    if (checkpointId >= heldAtCheckpoint) {
+      if (allRegistered()) {
+        waiting.forEach(letter -> context.sendEventToSourceReader(letter.subtask, letter.event));
+      }
+      reset();
+    }
+  }
+
+  /** Readers that start anew are told everything anew. */
+  void reset() {
+    waiting.clear();
+    heldAtCheckpoint = NO_CHECKPOINT;
+  }
 
   int count() {
     return context.currentParallelism();
@@ -28,7 +65,11 @@ record Readers(SplitEnumeratorContext<FeedSplit> context) {
   }
 
   void send(int subtask, SourceEvent event) {
-    context.sendEventToSourceReader(subtask, event);
+    if (heldAtCheckpoint == NO_CHECKPOINT) {
+      context.sendEventToSourceReader(subtask, event);
+    } else {
+      waiting.add(new Letter(subtask, event));
+    }
   }
 
   void sendToOwner(String name, SourceEvent event) {

@@ -52,6 +52,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   private long schemaResolvedTs = NOT_STARTED;
   private long endTs;
   private boolean finished;
+  private Messages.@Nullable StillReading stillReading;
   private volatile @Nullable Throwable failure;
 
   public FeedReader(SourceReaderContext context, SourceSettings settings) {
@@ -79,6 +80,10 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
     Throwable failed = failure;
     if (failed != null) {
       throw Failures.forFlink(failed);
+    }
+    if (stillReading != null) {
+      context.sendSourceEventToCoordinator(stillReading);
+      stillReading = null;
     }
     if (reports.mayEnd()) {
       return InputStatus.END_OF_INPUT;
@@ -141,6 +146,8 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
 
   @Override
   public List<FeedSplit> snapshotState(long checkpointId) {
+    stillReading = new Messages.StillReading(checkpointId);
+    ready.signal();
     if (schemaResolvedTs != NOT_STARTED) {
       // The schema's resolved ts stands in for the tables that are yet to be created.
       long ts =

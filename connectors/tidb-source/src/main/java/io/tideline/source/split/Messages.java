@@ -34,6 +34,9 @@ public final class Messages {
   /** To a name's owner: its snapshot has been dealt out, or a checkpoint holds all of it. */
   public record SnapshotMoved(SnapshotId id, TableSplit.Snapshot phase) implements SourceEvent {}
 
+  /** From a reader: it has been polled after this checkpoint, which therefore is no stop. */
+  public record StillReading(long checkpointId) implements SourceEvent {}
+
   /**
    * From a reader: what a completed checkpoint holds of it.
    *
