@@ -15,7 +15,7 @@ public final class Position implements Comparable<Position>, Serializable {
   public static final Position NONE = new Position(new byte[2 * Long.BYTES]);
 
   private static final long serialVersionUID = 1L;
-  private static final int KEY_OFFSET = 2 * Long.BYTES + 1;
+  static final int KEY_OFFSET = 2 * Long.BYTES + 1;
 
   private final byte[] bytes;
 

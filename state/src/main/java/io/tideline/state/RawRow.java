@@ -1,9 +1,5 @@
 package io.tideline.state;
 
-import io.tideline.state.format.Fields;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +13,6 @@ public record RawRow(Position position, byte @Nullable [] value, byte @Nullable 
   private static final byte UPDATE = 1;
   private static final byte INSERT = 2;
 
-  /** Roughly what the objects around the bytes take on the heap. */
-  private static final int OVERHEAD_BYTES = 148;
-
   public static RawRow of(
       long commitTs,
       long startTs,
@@ -30,24 +23,8 @@ public record RawRow(Position position, byte @Nullable [] value, byte @Nullable 
     return new RawRow(Position.ofRow(commitTs, startTs, rank, key), value, oldValue);
   }
 
-  public static RawRow readValues(Position position, DataInput in) throws IOException {
-    return new RawRow(
-        position,
-        Fields.readOptional(Fields::readBytes, in),
-        Fields.readOptional(Fields::readBytes, in));
-  }
-
-  public void writeValues(DataOutput out) throws IOException {
-    Fields.writeOptional(value, Fields::writeBytes, out);
-    Fields.writeOptional(oldValue, Fields::writeBytes, out);
-  }
-
   public byte[] key() {
     return position.rowKey();
-  }
-
-  public long heapBytes() {
-    return OVERHEAD_BYTES + bytes();
   }
 
   public long bytes() {

@@ -1,18 +1,13 @@
 package io.tideline.state.store;
 
 import io.tideline.state.Position;
-import io.tideline.state.RawRow;
-import io.tideline.state.format.Fields;
 import java.io.ByteArrayOutputStream;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
-import org.apache.flink.core.memory.DataInputDeserializer;
+import java.util.Arrays;
 
 /**
- * Rows on disk. A block has neighbouring rows of one spill, since RocksDB's cost is per entry. Its
- * key is the log's id, its first row's position, and a serial number.
+ * The keys of blocks on disk. A block has neighbouring rows of one spill, since RocksDB's cost is
+ * per entry. Its key is the log's id, its first row's position, and a serial number.
  */
 final class Blocks {
   private static final byte[] ESCAPED_ZERO = {0, 2};
@@ -41,15 +36,9 @@ final class Blocks {
     return Position.fromBytes(position.toByteArray());
   }
 
-  static void append(RawRow row, DataOutput block) throws IOException {
-    Fields.writeBytes(row.position().bytes(), block);
-    row.writeValues(block);
-  }
-
-  static void read(byte[] block, List<RawRow> rows) throws IOException {
-    for (DataInputDeserializer in = new DataInputDeserializer(block); in.available() > 0; ) {
-      rows.add(RawRow.readValues(Position.fromBytes(Fields.readBytes(in)), in));
-    }
+  /** Below every key that has this one's id. */
+  static byte[] logOf(byte[] key) {
+    return Arrays.copyOf(key, Long.BYTES);
   }
 
   /** Zeros are escaped, so that what follows a position cannot upset the order of two. */

@@ -31,7 +31,6 @@ final class Cleaner implements AutoCloseable {
   private volatile @Nullable RuntimeException failure;
 
   /**
-   * @param lastResort runs if compacting the deleted ranges has not freed enough
    * @param worthCompacting asked before each compaction, which also rewrites rows that are still
    *     needed
    */
@@ -39,19 +38,9 @@ final class Cleaner implements AutoCloseable {
       Duration period,
       Consumer<Span> delete,
       Consumer<Span> compact,
-      Runnable lastResort,
       BooleanSupplier worthCompacting) {
     this.period = period;
-    compaction =
-        new Stage(
-            "compaction",
-            worthCompacting,
-            spans -> {
-              coarse(spans).forEach(compact);
-              if (worthCompacting.getAsBoolean()) {
-                lastResort.run();
-              }
-            });
+    compaction = new Stage("compaction", worthCompacting, spans -> coarse(spans).forEach(compact));
     deletion =
         new Stage(
             "deletion",

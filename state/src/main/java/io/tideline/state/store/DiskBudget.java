@@ -1,11 +1,9 @@
 package io.tideline.state.store;
 
-import io.tideline.state.RawRow;
-import java.util.Collection;
+import io.tideline.state.RowBlock;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -14,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Knows what is on disk, and cuts logs when that is too much. It notes one row in every so many
+ * Knows what is on disk, and cuts logs when that is too much. It notes one block in every so many
  * bytes and lets it stand for them, so its own size does not depend on a backlog's. A log's oldest
  * transaction and the shelves are never dropped, since they would only come again.
  */
@@ -27,7 +25,7 @@ final class DiskBudget {
     long rows;
   }
 
-  final long budget;
+  private final long budget;
   private final Map<TableLog, NavigableMap<Long, Weight>> byLogAndCommitTs = new HashMap<>();
   private final Weight unsampled = new Weight();
   private final AtomicLong rows = new AtomicLong();
@@ -61,43 +59,29 @@ final class DiskBudget {
     used.addAndGet(bytes);
   }
 
-  void onSpilled(TableLog log, Collection<RawRow> spilled) {
-    for (RawRow row : spilled) {
-      unsampled.bytes += row.bytes();
-      unsampled.rows++;
-      if (unsampled.bytes >= budget / SAMPLES) {
-        Weight sample =
-            byLogAndCommitTs
-                .computeIfAbsent(log, unused -> new TreeMap<>())
-                .computeIfAbsent(row.position().commitTs(), unused -> new Weight());
-        change(sample, unsampled.bytes, unsampled.rows);
-        unsampled.bytes = 0;
-        unsampled.rows = 0;
-      }
+  void onSpilled(TableLog log, RowBlock spilled) {
+    unsampled.bytes += spilled.rowBytes();
+    unsampled.rows += spilled.size();
+    if (unsampled.bytes >= budget / SAMPLES) {
+      Weight sample =
+          byLogAndCommitTs
+              .computeIfAbsent(log, unused -> new TreeMap<>())
+              .computeIfAbsent(spilled.first().commitTs(), unused -> new Weight());
+      change(sample, unsampled.bytes, unsampled.rows);
+      unsampled.bytes = 0;
+      unsampled.rows = 0;
     }
   }
 
   /** Lets a huge transaction shrink as it is sent. */
-  void onLoaded(TableLog log, List<RawRow> loaded) {
+  void onLoaded(TableLog log, RowBlock loaded) {
     NavigableMap<Long, Weight> samples = byLogAndCommitTs.get(log);
-    if (samples == null) {
-      return;
-    }
-    // The rows of a block ascend, so most lie in the same gap between two samples.
-    long gapAfter = 0;
-    long gapBefore = 0;
-    for (RawRow row : loaded) {
-      long commitTs = row.position().commitTs();
-      if (commitTs > gapAfter && commitTs < gapBefore) {
-        continue;
-      }
-      Map.Entry<Long, Weight> next = samples.ceilingEntry(commitTs);
-      gapAfter = commitTs;
-      gapBefore = next == null ? Long.MAX_VALUE : next.getKey();
-      if (next != null && gapBefore == commitTs) {
-        Weight sample = next.getValue();
-        change(sample, -Math.min(sample.bytes, row.bytes()), -Math.min(sample.rows, 1));
-      }
+    Weight sample = samples == null ? null : samples.get(loaded.first().commitTs());
+    if (sample != null) {
+      change(
+          sample,
+          -Math.min(sample.bytes, loaded.rowBytes()),
+          -Math.min(sample.rows, loaded.size()));
     }
   }
 

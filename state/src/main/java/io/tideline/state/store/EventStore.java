@@ -1,5 +1,6 @@
 package io.tideline.state.store;
 
+import io.tideline.codec.text.TextBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +28,7 @@ public final class EventStore implements AutoCloseable {
   final DiskBudget disk;
   final AtomicLong rowsInMemory = new AtomicLong();
   final long memoryBudget;
+  private final TextBuffer block = new TextBuffer();
   private final Path spillParent;
   private final Set<Tenant> inMemory = new HashSet<>();
   private final AtomicLong memoryUsed = new AtomicLong();
@@ -60,7 +62,7 @@ public final class EventStore implements AutoCloseable {
   /** The size of the files, with what is deleted but not yet compacted away. */
   public long diskUsed() {
     SpillFile opened = file;
-    return opened == null ? 0 : opened.directory.bytes();
+    return opened == null ? 0 : opened.bytes();
   }
 
   /** In all logs. Those on disk are estimated. */
@@ -95,6 +97,12 @@ public final class EventStore implements AutoCloseable {
   /** A prefix of keys on disk. None is used twice, so a late range delete cannot hit new rows. */
   long newId() {
     return ids++;
+  }
+
+  /** An empty buffer to gather a block in, shared so that idle logs hold none. */
+  TextBuffer emptyBlock() {
+    block.clear();
+    return block;
   }
 
   SpillFile file() {

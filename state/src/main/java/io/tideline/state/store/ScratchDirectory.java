@@ -60,8 +60,9 @@ final class ScratchDirectory implements AutoCloseable {
     }
   }
 
+  /** Of the files that are directly in it. */
   long bytes() {
-    return contents(path).stream().mapToLong(File::length).sum();
+    return contents(path).stream().filter(File::isFile).mapToLong(File::length).sum();
   }
 
   @Override

@@ -1,123 +1,96 @@
 package io.tideline.state.store;
 
-import io.tideline.state.Position;
-import io.tideline.state.RawRow;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import io.tideline.codec.text.TextBuffer;
+import io.tideline.state.RowBlock;
+import io.tideline.state.RowCursor;
 import java.util.List;
-import java.util.Objects;
 import java.util.PriorityQueue;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Rows on the heap, lowest position first, with any repeats. They are sorted in bulk when one is
- * asked for, at a fraction of a tree's cost.
- */
+/** Merges sorted blocks on the heap. A block stays, and counts, until its last row has gone. */
 final class SortedRows {
-  private static final Comparator<RawRow> BY_POSITION =
-      (one, other) -> one.position().compareTo(other.position());
+  /** Roughly what the objects around a block's bytes take. */
+  private static final int OVERHEAD_BYTES = 64;
 
-  private static final class Run implements Comparable<Run> {
-    private @Nullable RawRow[] rest;
-    private int taken;
-    RawRow first;
+  private PriorityQueue<RowCursor> blocks = new PriorityQueue<>(1);
+  private long heapBytes;
+  private long size;
 
-    Run(RawRow[] sorted) {
-      rest = sorted;
-      first = sorted[0];
+  void add(RowBlock sorted) {
+    if (!sorted.isEmpty()) {
+      blocks.add(sorted.cursor());
+      heapBytes += OVERHEAD_BYTES + sorted.bytes().length;
+      size += sorted.size();
     }
-
-    /** Returns false at the end. Keeps no room for long, since one late row can hold a run. */
-    boolean advance() {
-      rest[taken++] = null;
-      if (taken > rest.length / 2 + 8) {
-        rest = Arrays.copyOfRange(rest, taken, rest.length);
-        taken = 0;
-      }
-      RawRow next = taken < rest.length ? rest[taken] : null;
-      first = next == null ? first : next;
-      return next != null;
-    }
-
-    @Override
-    public int compareTo(Run other) {
-      return first.position().compareTo(other.first.position());
-    }
-  }
-
-  private List<RawRow> unsorted = new ArrayList<>();
-  private PriorityQueue<Run> runs = new PriorityQueue<>(1);
-
-  void add(RawRow row) {
-    unsorted.add(row);
   }
 
   boolean isEmpty() {
-    return unsorted.isEmpty() && runs.isEmpty();
+    return size == 0;
   }
 
-  Position first() {
-    settle();
-    return runs.element().first.position();
+  /** With any repeats. */
+  long size() {
+    return size;
   }
 
-  RawRow removeFirst() {
-    settle();
-    Run run = runs.remove();
-    RawRow row = run.first;
-    if (run.advance()) {
-      runs.add(run);
-    }
-    return row;
+  long heapBytes() {
+    return heapBytes;
   }
 
-  /** In order. */
-  List<RawRow> toList() {
-    List<RawRow> all = new ArrayList<>(unsorted);
-    runs.forEach(run -> Arrays.stream(run.rest).filter(Objects::nonNull).forEach(all::add));
-    return Arrays.asList(sorted(all));
+  /** The lowest row, to look at but not to move. */
+  RowCursor first() {
+    return blocks.element();
+  }
+
+  /** Appends the lowest row to a block, and drops its repeats. */
+  void moveFirst(TextBuffer block) {
+    RowCursor moved = first().copy();
+    moved.copyTo(block);
+    do {
+      dropFirst();
+    } while (!isEmpty() && first().compareTo(moved) == 0);
+  }
+
+  /** Removes one row, or as many as fit in {@code maxBytes}, by way of an empty buffer. */
+  RowBlock removeBlock(long maxBytes, TextBuffer block) {
+    do {
+      moveFirst(block);
+    } while (!isEmpty() && (long) block.length() + first().length() <= maxBytes);
+    return RowBlock.wrap(block.toByteArray());
+  }
+
+  /** One that is emptied on its own. It shares the blocks. */
+  SortedRows copy() {
+    SortedRows copy = new SortedRows();
+    blocks.forEach(block -> copy.blocks.add(block.copy()));
+    copy.heapBytes = heapBytes;
+    copy.size = size;
+    return copy;
+  }
+
+  /** Drops the rows committed above {@code commitTs}. */
+  void cut(long commitTs) {
+    List<RowCursor> all = List.copyOf(blocks);
+    clear();
+    all.forEach(block -> add(block.rest().upTo(commitTs)));
   }
 
   void clear() {
-    unsorted = new ArrayList<>();
-    runs = new PriorityQueue<>(1);
+    blocks = new PriorityQueue<>(1);
+    heapBytes = 0;
+    size = 0;
   }
 
-  private void settle() {
-    if (!unsorted.isEmpty()) {
-      runs.add(new Run(sorted(unsorted)));
-      unsorted = new ArrayList<>();
+  private void dropFirst() {
+    RowCursor block = blocks.remove();
+    block.advance();
+    size--;
+    if (block.hasRow()) {
+      blocks.add(block);
+    } else if (isEmpty()) {
+      // The queue would keep the room that a backlog took.
+      clear();
+    } else {
+      heapBytes -= OVERHEAD_BYTES + block.blockLength();
     }
-  }
-
-  /** Sorts numbers made of a commit ts and an index, and compares rows only where those tie. */
-  private static RawRow[] sorted(List<RawRow> rows) {
-    long[] keys = new long[rows.size()];
-    long lowest = Long.MAX_VALUE;
-    long highest = 0;
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = rows.get(i).position().commitTs();
-      lowest = Math.min(lowest, keys[i]);
-      highest = Math.max(highest, keys[i]);
-    }
-    int indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(keys.length);
-    int droppedBits = Math.max(0, indexBits + 1 - Long.numberOfLeadingZeros(highest - lowest));
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = ((keys[i] - lowest) >>> droppedBits << indexBits) | i;
-    }
-    Arrays.sort(keys);
-    RawRow[] sorted = new RawRow[keys.length];
-    int tieFrom = 0;
-    for (int i = 0; i < keys.length; i++) {
-      sorted[i] = rows.get((int) (keys[i] & ((1L << indexBits) - 1)));
-      if (i + 1 == keys.length || keys[i + 1] >>> indexBits != keys[i] >>> indexBits) {
-        if (i > tieFrom) {
-          Arrays.sort(sorted, tieFrom, i + 1, BY_POSITION);
-        }
-        tieFrom = i + 1;
-      }
-    }
-    return sorted;
   }
 }

@@ -22,4 +22,18 @@ record Span(byte[] start, byte[] end) {
     }
     return merged;
   }
+
+  boolean isEmpty() {
+    return Arrays.compareUnsigned(start, end) >= 0;
+  }
+
+  /** Less what another span covers of its start or its end. One in its middle changes nothing. */
+  Span trimmedBy(Span other) {
+    boolean coversStart =
+        Arrays.compareUnsigned(other.start, start) <= 0
+            && Arrays.compareUnsigned(start, other.end) < 0;
+    boolean coversEnd =
+        Arrays.compareUnsigned(other.start, end) < 0 && Arrays.compareUnsigned(end, other.end) <= 0;
+    return new Span(coversStart ? other.end : start, coversEnd ? other.start : end);
+  }
 }

@@ -1,41 +1,43 @@
 package io.tideline.state.store;
 
 import io.tideline.state.Position;
-import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.CompactRangeOptions;
-import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
-import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 
-/** A scratch RocksDB, of the logs' {@link Blocks} and the shelves' entries under their ids. */
+/**
+ * A scratch RocksDB, of the logs' {@link Blocks} and the shelves' entries under their ids. Large
+ * spills go to {@link BlockFiles}.
+ */
 final class SpillFile implements AutoCloseable {
   /**
    * @param next where the first block that was not read starts; null if the range has no more
    */
-  record Loaded(List<RawRow> rows, @Nullable Position next) {}
+  record Loaded(List<RowBlock> blocks, @Nullable Position next) {}
 
   private static final Duration CLEAN_UP_PERIOD = Duration.ofMillis(500);
 
-  final ScratchDirectory directory;
+  /** Less than this stays in RocksDB, or many small tables would make too many files. */
+  static final long MIN_FILE_BYTES = 256 << 10;
+
   final Cleaner cleaner;
+  private final ScratchDirectory directory;
+  private final BlockFiles files;
   private final Path parent;
   private final SpillOptions options;
   private final RocksDB db;
-  private long blocks;
+  private long serial;
 
   SpillFile(Path parent, DiskBudget disk) {
     this.parent = parent;
@@ -45,6 +47,7 @@ final class SpillFile implements AutoCloseable {
     } catch (IOException e) {
       throw failure(parent, e);
     }
+    files = new BlockFiles(directory.path.resolve("blocks"));
     options = new SpillOptions();
     try {
       db = RocksDB.open(options.database, directory.path.toString());
@@ -58,30 +61,29 @@ final class SpillFile implements AutoCloseable {
             CLEAN_UP_PERIOD,
             this::delete,
             this::compact,
-            () -> rewriteSparseBlobFiles(disk.budget),
-            () -> directory.bytes() > disk.toleratedFileBytes());
+            () -> bytes() > disk.toleratedFileBytes());
   }
 
   void requireHealthy() {
     cleaner.requireHealthy();
   }
 
-  /** A block has one row, or as many as take {@code blockBytes} on the heap. */
-  void write(long log, Collection<RawRow> sorted, long blockBytes) {
-    DataOutputSerializer block = new DataOutputSerializer(1024);
-    Position first = Position.NONE;
-    long bytes = 0;
+  long bytes() {
+    return directory.bytes() + files.bytes();
+  }
+
+  /** Takes blocks that follow one another. */
+  void write(long log, List<RowBlock> blocks) {
+    List<byte[]> keys = blocks.stream().map(one -> Blocks.key(log, one.first(), serial++)).toList();
+    List<byte[]> values = blocks.stream().map(RowBlock::bytes).toList();
     try {
-      for (RawRow row : sorted) {
-        if (bytes > 0 && bytes + row.heapBytes() > blockBytes) {
-          put(log, first, block);
-          bytes = 0;
-        }
-        first = bytes == 0 ? row.position() : first;
-        Blocks.append(row, block);
-        bytes += row.heapBytes();
+      if (values.stream().mapToLong(value -> value.length).sum() >= MIN_FILE_BYTES) {
+        byte[] end = Blocks.above(log, blocks.get(blocks.size() - 1).first());
+        values = files.write(new Span(keys.get(0), end), values);
       }
-      put(log, first, block);
+      for (int i = 0; i < keys.size(); i++) {
+        db.put(options.writes, keys.get(i), values.get(i));
+      }
     } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }
@@ -92,7 +94,7 @@ final class SpillFile implements AutoCloseable {
    * them. The bounds keep RocksDB out of the files that lie outside them.
    */
   Loaded read(long log, Position first, Position last, long maxBytes) {
-    List<RawRow> rows = new ArrayList<>();
+    List<RowBlock> blocks = new ArrayList<>();
     try (Slice end = new Slice(Blocks.above(log, last));
         ReadOptions reads = new ReadOptions().setIterateUpperBound(end);
         RocksIterator cursor = db.newIterator(reads)) {
@@ -100,10 +102,11 @@ final class SpillFile implements AutoCloseable {
       for (cursor.seek(Blocks.from(log, first)); cursor.isValid(); cursor.next()) {
         Position next = Blocks.firstOf(cursor.key());
         if (bytes >= maxBytes && next.isAfter(first)) {
-          return new Loaded(rows, next);
+          return new Loaded(blocks, next);
         }
-        byte[] block = cursor.value();
-        Blocks.read(block, rows);
+        byte[] value = cursor.value();
+        byte[] block = BlockFiles.isAddress(value) ? files.read(value) : value;
+        blocks.add(RowBlock.wrap(block));
         bytes += block.length;
       }
       // An iterator that failed looks like one that has ended.
@@ -111,7 +114,7 @@ final class SpillFile implements AutoCloseable {
     } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }
-    return new Loaded(rows, null);
+    return new Loaded(blocks, null);
   }
 
   void put(long shelf, byte[] key, byte[] value) {
@@ -155,16 +158,11 @@ final class SpillFile implements AutoCloseable {
     directory.close();
   }
 
-  private void put(long log, Position first, DataOutputSerializer block) throws RocksDBException {
-    byte[] key = Blocks.key(log, first, blocks++);
-    db.put(options.writes, key, 0, key.length, block.getSharedBuffer(), 0, block.length());
-    block.clear();
-  }
-
   private void delete(Span span) {
     try {
       db.deleteRange(options.writes, span.start(), span.end());
-    } catch (RocksDBException e) {
+      files.onDeleted(span);
+    } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }
   }
@@ -172,29 +170,6 @@ final class SpillFile implements AutoCloseable {
   private void compact(Span span) {
     try {
       db.compactRange(span.start(), span.end());
-    } catch (RocksDBException e) {
-      throw failure(parent, e);
-    }
-  }
-
-  /** A blob file stays until its last block is dead, unless the living ones are moved out. */
-  private void rewriteSparseBlobFiles(long mostBytes) {
-    try (CompactRangeOptions everything =
-        new CompactRangeOptions()
-            .setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized)) {
-      long all = db.getLongProperty("rocksdb.live-blob-file-size");
-      if (db.getLongProperty("rocksdb.live-blob-file-garbage-size") <= all / 5) {
-        return;
-      }
-      db.setOptions(
-          MutableColumnFamilyOptions.builder()
-              .setEnableBlobGarbageCollection(true)
-              .setBlobGarbageCollectionAgeCutoff(Math.min(1, (double) mostBytes / all))
-              .build());
-      db.compactRange(db.getDefaultColumnFamily(), null, null, everything);
-      // Left on, it would have RocksDB's own compactions copy the blocks too.
-      db.setOptions(
-          MutableColumnFamilyOptions.builder().setEnableBlobGarbageCollection(false).build());
     } catch (RocksDBException e) {
       throw failure(parent, e);
     }

@@ -30,10 +30,6 @@ final class SpillOptions implements AutoCloseable {
           .setLevel0SlowdownWritesTrigger(160)
           .setLevel0StopWritesTrigger(192)
           .setMaxBytesForLevelBase(1024 * MEGABYTE)
-          // With the blocks in files of their own, seeks and compactions handle only their keys.
-          .setEnableBlobFiles(true)
-          .setMinBlobSize(4 << 10)
-          .setBlobFileSize(16 * MEGABYTE)
           .setAvoidFlushDuringShutdown(true)
           // Each new iterator sorts the range deletes that are still in memory.
           .setMemtableMaxRangeDeletions(256)

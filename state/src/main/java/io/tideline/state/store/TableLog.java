@@ -1,7 +1,9 @@
 package io.tideline.state.store;
 
+import io.tideline.codec.text.TextBuffer;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +20,21 @@ public final class TableLog extends EventStore.Tenant {
    * @param upTo the asked commit ts, or the ceiling if that is lower
    * @param complete whether no row at or below {@code upTo} is left
    */
-  public record Page(List<RawRow> rows, long upTo, boolean complete) {}
+  public record Page(RowBlock rows, long upTo, boolean complete) {}
 
   private static final long MAX_BLOCK_BYTES = 48 << 10;
   private static final long MAX_LOAD_BYTES = 2 << 20;
   private static final int BLOCKS_IN_BUDGET = 16;
 
+  /** A file stays until all of it is released, so this bounds the dead part of a spill. */
+  private static final int FILES_IN_SPILL = 16;
+
+  private static final long MAX_FILE_BYTES = 4 << 20;
+
   private final EventStore store;
   private final SortedRows rows = new SortedRows();
   private long id;
+  private long rowsCounted;
   private Position taken = Position.NONE;
   private Position lastOnDisk = Position.NONE;
 
@@ -56,15 +64,15 @@ public final class TableLog extends EventStore.Tenant {
 
   /** The rows must lie above all that were taken. */
   public void add(List<RawRow> added) {
+    RowBlock block = RowBlock.of(RowSorter.sorted(added));
     synchronized (store) {
-      for (RawRow row : added) {
-        if (!row.position().isAfter(taken)) {
-          throw new IllegalStateException(
-              "A row at %s came after %s was released.".formatted(row.position(), taken));
-        }
+      if (!block.isEmpty() && !block.first().isAfter(taken)) {
+        throw new IllegalStateException(
+            "A row at %s came after %s was released.".formatted(block.first(), taken));
       }
       empty = false;
-      keep(added);
+      rows.add(block.upTo(ceiling));
+      account();
       store.keepBudgets();
     }
   }
@@ -73,30 +81,24 @@ public final class TableLog extends EventStore.Tenant {
   public Page take(long commitTs, long maxBytes) {
     synchronized (store) {
       long upTo = Math.min(commitTs, ceiling);
-      Position start = taken;
       Position end = Position.afterRowsAt(upTo);
-      List<RawRow> page = new ArrayList<>();
-      long bytes = 0;
-      while (bytes < maxBytes && hasRowUpTo(end, maxBytes)) {
-        RawRow row = rows.removeFirst();
-        page.add(row);
-        bytes += row.heapBytes();
-        taken = row.position();
-        // At once: a repeat that was spilled again would start a block that is being deleted.
-        while (!rows.isEmpty() && !rows.first().isAfter(taken)) {
-          forget(List.of(rows.removeFirst()));
-        }
+      TextBuffer gathered = store.emptyBlock();
+      while (gathered.length() < maxBytes && hasRowUpTo(end, maxBytes)) {
+        // Repeats go at once: one that was spilled again would start a block that is being deleted.
+        rows.moveFirst(gathered);
       }
+      RowBlock page = RowBlock.wrap(gathered.toByteArray());
       boolean complete = !hasRowUpTo(end, maxBytes);
-      store.disk.forgetUpTo(this, complete ? upTo : taken.commitTs() - 1);
       if (!page.isEmpty()) {
-        store.charge(this, -bytes);
-        store.rowsInMemory.addAndGet(-page.size());
+        Position start = taken;
+        taken = page.last();
         if (lastOnDisk.isAfter(start)) {
           store.file().discard(id, start, taken);
         }
       }
+      store.disk.forgetUpTo(this, complete ? upTo : taken.commitTs() - 1);
       empty = rows.isEmpty() && unloadedFrom == null;
+      account();
       store.keepBudgets();
       return new Page(page, upTo, complete);
     }
@@ -105,7 +107,8 @@ public final class TableLog extends EventStore.Tenant {
   /** Drops all rows, and lifts the ceiling. */
   public void clear() {
     synchronized (store) {
-      forgetMemory();
+      rows.clear();
+      account();
       store.disk.forgetUpTo(this, Long.MAX_VALUE);
       if (!lastOnDisk.equals(Position.NONE)) {
         store.file().discardAll(id);
@@ -122,71 +125,71 @@ public final class TableLog extends EventStore.Tenant {
   /** Drops the rows committed above {@code commitTs}, now and from now on. */
   void cut(long commitTs) {
     ceiling = commitTs;
-    Position end = Position.afterRowsAt(commitTs);
-    List<RawRow> all = rows.toList();
-    forgetMemory();
-    keep(all);
-    store.file().discard(id, end, Position.afterRowsAt(Long.MAX_VALUE));
+    rows.cut(commitTs);
+    account();
+    store.file().discard(id, Position.afterRowsAt(commitTs), Position.afterRowsAt(Long.MAX_VALUE));
   }
 
   @Override
   void spillTo(SpillFile file) {
     // Reading holds a block of each spill. As the blocks shrink, that stays within the budget.
     long blockBytes = Math.min(MAX_BLOCK_BYTES, store.memoryBudget / BLOCKS_IN_BUDGET / ++spills);
-    List<RawRow> sorted = rows.toList();
+    long fileBytes =
+        Math.max(SpillFile.MIN_FILE_BYTES, Math.min(MAX_FILE_BYTES, heapBytes / FILES_IN_SPILL));
     // The rows stay if this fails: another thread may take some before the job has ended.
-    file.write(id, sorted, blockBytes);
-    Position first = sorted.get(0).position();
-    Position last = sorted.get(sorted.size() - 1).position();
+    for (SortedRows left = rows.copy(); !left.isEmpty(); ) {
+      List<RowBlock> blocks = new ArrayList<>();
+      for (long bytes = 0; bytes < fileBytes && !left.isEmpty(); ) {
+        RowBlock block = left.removeBlock(blockBytes, store.emptyBlock());
+        blocks.add(block);
+        bytes += block.bytes().length;
+      }
+      file.write(id, blocks);
+      onSpilled(blocks);
+    }
+    rows.clear();
+    account();
+  }
+
+  private void onSpilled(List<RowBlock> blocks) {
+    Position first = blocks.get(0).first();
+    Position last = blocks.get(blocks.size() - 1).last();
     if (unloadedFrom == null || unloadedFrom.isAfter(first)) {
       unloadedFrom = first;
     }
     if (last.isAfter(lastOnDisk)) {
       lastOnDisk = last;
     }
-    store.disk.onSpilled(this, sorted);
-    store.rowsInMemory.addAndGet(-sorted.size());
-    rows.clear();
+    blocks.forEach(block -> store.disk.onSpilled(this, block));
   }
 
-  private void keep(List<RawRow> more) {
-    int kept = 0;
-    long bytes = 0;
-    for (RawRow row : more) {
-      if (row.position().commitTs() <= ceiling) {
-        rows.add(row);
-        kept++;
-        bytes += row.heapBytes();
-      }
-    }
-    store.charge(this, bytes);
-    store.rowsInMemory.addAndGet(kept);
-  }
-
-  private void forgetMemory() {
-    forget(rows.toList());
-    rows.clear();
-  }
-
-  private void forget(List<RawRow> some) {
-    store.charge(this, -some.stream().mapToLong(RawRow::heapBytes).sum());
-    store.rowsInMemory.addAndGet(-some.size());
+  /** Tells the store what has changed on the heap. */
+  private void account() {
+    store.charge(this, rows.heapBytes() - heapBytes);
+    store.rowsInMemory.addAndGet(rows.size() - rowsCounted);
+    rowsCounted = rows.size();
   }
 
   /** First loads every block that could hold the lowest row. */
   private boolean hasRowUpTo(Position end, long pageBytes) {
     while (unloadedFrom != null
         && end.isAfter(unloadedFrom)
-        && (rows.isEmpty() || !unloadedFrom.isAfter(rows.first()))) {
-      // Each read costs a seek in every file, so it takes more than a page while there is room.
-      long spare = Math.min(MAX_LOAD_BYTES, (store.memoryBudget / 2 - store.memoryUsed()) / 8);
-      SpillFile.Loaded loaded =
-          store.file().read(id, unloadedFrom, end, Math.max(pageBytes, spare));
-      store.disk.onLoaded(this, loaded.rows());
-      keep(loaded.rows());
-      unloadedFrom = loaded.next() == null && lastOnDisk.isAfter(end) ? end : loaded.next();
-      spills = unloadedFrom == null ? 0 : spills;
+        && (rows.isEmpty() || rows.first().compareTo(unloadedFrom) >= 0)) {
+      load(unloadedFrom, end, pageBytes);
     }
-    return !rows.isEmpty() && !rows.first().isAfter(end);
+    return !rows.isEmpty() && rows.first().compareTo(end) <= 0;
+  }
+
+  private void load(Position from, Position end, long pageBytes) {
+    // Each read costs a seek in every file, so it takes more than a page while there is room.
+    long spare = Math.min(MAX_LOAD_BYTES, (store.memoryBudget / 2 - store.memoryUsed()) / 8);
+    SpillFile.Loaded loaded = store.file().read(id, from, end, Math.max(pageBytes, spare));
+    for (RowBlock block : loaded.blocks()) {
+      store.disk.onLoaded(this, block);
+      rows.add(block.upTo(ceiling));
+    }
+    account();
+    unloadedFrom = loaded.next() == null && lastOnDisk.isAfter(end) ? end : loaded.next();
+    spills = unloadedFrom == null ? 0 : spills;
   }
 }

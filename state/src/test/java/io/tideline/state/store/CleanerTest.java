@@ -33,7 +33,6 @@ class CleanerTest {
             PERIOD,
             span -> deleted.add(text(span)),
             span -> gate.acquireUninterruptibly(),
-            () -> {},
             () -> true)) {
       try {
         cleaner.discard(span(1, 2));
@@ -53,7 +52,6 @@ class CleanerTest {
             PERIOD,
             span -> gate.acquireUninterruptibly(),
             span -> compacted.add(text(span)),
-            () -> {},
             () -> true)) {
       try {
         cleaner.discard(span(1, 2));
@@ -78,7 +76,6 @@ class CleanerTest {
             PERIOD,
             span -> {},
             span -> compacted.add(asked + ": " + text(span)),
-            () -> {},
             () -> asked.incrementAndGet() > 2)) {
       cleaner.discard(span(1, 2));
       await().until(() -> compacted.equals(List.of("3: " + text(span(1, 2)))));
@@ -95,7 +92,6 @@ class CleanerTest {
             span -> {
               throw full;
             },
-            () -> {},
             () -> true)) {
       cleaner.discard(span(1, 2));
       await().until(() -> full.equals(catchThrowable(cleaner::requireHealthy)));

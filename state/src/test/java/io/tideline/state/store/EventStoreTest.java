@@ -96,6 +96,7 @@ class EventStoreTest {
       log.add(List.of(sameCommitTs, highKey, insert, update, delete, earlier));
 
       assertThat(log.take(10, 1 << 20).rows())
+          .usingRecursiveFieldByFieldElementComparator()
           .containsExactly(earlier, delete, update, insert, highKey, sameCommitTs);
     }
   }
@@ -158,7 +159,7 @@ class EventStoreTest {
         assertThat(bytes).isLessThan(maxBytes);
         assertThat(row.position().commitTs()).isLessThanOrEqualTo(commitTs);
         assertThat(text(row)).isEqualTo(text(model.pollFirstEntry().getValue()));
-        bytes += row.heapBytes();
+        bytes += row.bytes();
         released++;
       }
       if (page.complete()) {

@@ -21,7 +21,11 @@ public final class RecordKeys {
   }
 
   public static long physicalId(byte[] rowKey) {
-    return ByteBuffer.wrap(rowKey).getLong(1) ^ Long.MIN_VALUE;
+    return physicalId(rowKey, 0);
+  }
+
+  public static long physicalId(byte[] bytes, int rowKeyAt) {
+    return ByteBuffer.wrap(bytes).getLong(rowKeyAt + 1) ^ Long.MIN_VALUE;
   }
 
   public static boolean isRowOf(long physicalId, byte[] key) {

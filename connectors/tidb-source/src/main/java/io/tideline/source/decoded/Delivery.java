@@ -48,13 +48,15 @@ final class Delivery<T> {
   }
 
   void deliver(SnapshotBatch batch, SourceOutput<T> out) {
-    deliver(batch.name(), batch.definition(), true, batch.rows(), out);
+    deliver(batch.name(), batch.definition(), true, batch.rows().toList(), out);
   }
 
   void deliver(TableBatch batch, SourceOutput<T> out) {
     String name = batch.name();
     List<RawRow> rows =
-        batch.rows().stream().filter(row -> row.position().isAfter(batch.previous())).toList();
+        batch.rows().toList().stream()
+            .filter(row -> row.position().isAfter(batch.previous()))
+            .toList();
     rowsReplayed.inc(batch.rows().size() - rows.size());
     if (!rows.isEmpty()) {
       TableDefinition definition = definitions.before(name, rows.get(0).position().commitTs());

@@ -3,7 +3,7 @@ package io.tideline.source.event;
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.TableChange;
 import io.tideline.state.Position;
-import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import io.tideline.state.SchemaSnapshots;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
@@ -11,7 +11,6 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** How the source's records cross the network. Checkpoints are aligned, so none is ever stored. */
@@ -33,14 +32,14 @@ public final class FeedEventTypes {
       out.writeByte(BATCH);
       Fields.writeString(batch.name(), out);
       Fields.writeBytes(batch.previous().bytes(), out);
-      Fields.writeList(batch.rows(), FeedEventTypes::writeRow, out);
+      Fields.writeBytes(batch.rows().bytes(), out);
       Fields.writeOptional(batch.change(), FeedEventTypes::writeChange, out);
     } else if (event instanceof SnapshotBatch batch) {
       out.writeByte(SNAPSHOT);
       Fields.writeString(batch.name(), out);
       out.writeInt(batch.lane());
       SchemaSnapshots.write(batch.definition(), out);
-      Fields.writeList(batch.rows(), FeedEventTypes::writeRow, out);
+      Fields.writeBytes(batch.rows().bytes(), out);
     } else if (event instanceof Progress progress) {
       out.writeByte(GLOBAL_CHECKPOINT);
       writeProgress(progress, out);
@@ -87,13 +86,8 @@ public final class FeedEventTypes {
             Fields.readOptional(Fields::readString, in)));
   }
 
-  private static void writeRow(RawRow row, DataOutput out) throws IOException {
-    Fields.writeBytes(row.position().bytes(), out);
-    row.writeValues(out);
-  }
-
-  private static List<RawRow> readRows(DataInput in) throws IOException {
-    return Fields.readList(row -> RawRow.readValues(readPosition(row), row), in);
+  private static RowBlock readRows(DataInput in) throws IOException {
+    return RowBlock.wrap(Fields.readBytes(in));
   }
 
   private static Position readPosition(DataInput in) throws IOException {

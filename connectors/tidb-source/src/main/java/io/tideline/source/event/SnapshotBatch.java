@@ -1,8 +1,7 @@
 package io.tideline.source.event;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.state.RawRow;
-import java.util.List;
+import io.tideline.state.RowBlock;
 
 /**
  * Existing rows, as inserts. The source never repeats one, and they bring their schema along, so
@@ -10,7 +9,7 @@ import java.util.List;
  *
  * @param lane spreads one table over the subtasks
  */
-public record SnapshotBatch(String name, int lane, TableDefinition definition, List<RawRow> rows)
+public record SnapshotBatch(String name, int lane, TableDefinition definition, RowBlock rows)
     implements FeedEvent {
   @Override
   public String key() {

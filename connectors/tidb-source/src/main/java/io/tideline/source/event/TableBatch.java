@@ -2,8 +2,7 @@ package io.tideline.source.event;
 
 import io.tideline.codec.catalog.TableChange;
 import io.tideline.state.Position;
-import io.tideline.state.RawRow;
-import java.util.List;
+import io.tideline.state.RowBlock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous the furthest position emitted before this batch
  */
 public record TableBatch(
-    String name, Position previous, List<RawRow> rows, @Nullable TableChange change)
+    String name, Position previous, RowBlock rows, @Nullable TableChange change)
     implements FeedEvent {
   @Override
   public String key() {

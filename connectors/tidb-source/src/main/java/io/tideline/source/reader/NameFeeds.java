@@ -2,11 +2,9 @@ package io.tideline.source.reader;
 
 import io.tideline.codec.CodecException;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.row.UniqueColumns;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.source.Failures;
-import io.tideline.state.RawRow;
 import io.tideline.state.store.TableLog;
 import java.util.Comparator;
 import java.util.Map;
@@ -74,8 +72,8 @@ final class NameFeeds {
   }
 
   /** A writer that is one schema version behind can still commit to an id that has left. */
-  boolean owns(RawRow row) {
-    return feeds.containsKey(RecordKeys.physicalId(row.key()));
+  boolean owns(long physicalId) {
+    return feeds.containsKey(physicalId);
   }
 
   private static UniqueColumns keysOf(TableDefinition definition) {

@@ -3,12 +3,11 @@ package io.tideline.source.reader;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableBatch;
-import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.Threads;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.feed.FeedCounts;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -64,16 +63,13 @@ final class ReaderMetrics implements AutoCloseable {
     if (event == null) {
       return;
     }
-    List<RawRow> rows =
+    RowBlock rows =
         event instanceof TableBatch changes
             ? changes.rows()
-            : event instanceof SnapshotBatch existing ? existing.rows() : List.of();
+            : event instanceof SnapshotBatch existing ? existing.rows() : RowBlock.EMPTY;
     group.getIOMetricGroup().getNumRecordsInCounter().inc(rows.size());
-    group
-        .getIOMetricGroup()
-        .getNumBytesInCounter()
-        .inc(rows.stream().mapToLong(RawRow::bytes).sum());
-    long ts = rows.isEmpty() ? otherwiseTs : rows.get(rows.size() - 1).position().commitTs();
+    group.getIOMetricGroup().getNumBytesInCounter().inc(rows.rowBytes());
+    long ts = rows.isEmpty() ? otherwiseTs : rows.last().commitTs();
     output.collect(event, Tso.millis(ts));
   }
 

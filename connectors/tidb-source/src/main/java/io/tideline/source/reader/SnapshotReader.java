@@ -5,6 +5,7 @@ import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
 import io.tideline.tikv.TikvCluster;
@@ -196,6 +197,9 @@ final class SnapshotReader implements AutoCloseable {
     return inserts.isEmpty()
         ? null
         : new SnapshotBatch(
-            share.id.name(), ThreadLocalRandom.current().nextInt(), share.definition, inserts);
+            share.id.name(),
+            ThreadLocalRandom.current().nextInt(),
+            share.definition,
+            RowBlock.of(inserts));
   }
 }

@@ -9,12 +9,11 @@ import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.split.TableSplit.Snapshot;
 import io.tideline.state.Position;
-import io.tideline.state.RawRow;
+import io.tideline.state.RowBlock;
 import io.tideline.state.store.TableLog;
 import io.tideline.tikv.Tso;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -192,10 +191,9 @@ final class TableFeed {
       return null;
     }
     TableLog.Page page = feeds.log.take(bound, BATCH_BYTES);
-    List<RawRow> rows =
-        page.rows().isEmpty() ? List.of() : page.rows().stream().filter(feeds::owns).toList();
+    RowBlock rows = page.rows().onlyUnder(feeds::owns);
     if (!page.complete()) {
-      releasedTs = page.rows().get(page.rows().size() - 1).position().commitTs() - 1;
+      releasedTs = page.rows().last().commitTs() - 1;
       wake.accept(this);
     } else if (next == null || next.ts() > page.upTo()) {
       releasedTs = page.upTo();
@@ -218,14 +216,14 @@ final class TableFeed {
     }
     if (definition != null && split.lastEmitted().equals(Position.NONE)) {
       return pass(
-          List.of(),
+          RowBlock.EMPTY,
           new TableChange(split.name(), releasedTs, definition, null, false, sendsExistingRows));
     }
     pull();
     return null;
   }
 
-  private TableBatch pass(List<RawRow> rows, TableChange change) {
+  private TableBatch pass(RowBlock rows, TableChange change) {
     Position previous = split.lastEmitted();
     releasedTs = change.commitTs();
 
@@ -241,9 +239,9 @@ final class TableFeed {
   }
 
   /** The split stays below the last row's commit, where a change may be yet to come. */
-  private TableBatch emit(List<RawRow> rows) {
+  private TableBatch emit(RowBlock rows) {
     Position previous = split.lastEmitted();
-    Position last = rows.get(rows.size() - 1).position();
+    Position last = rows.last();
     split = new TableSplit(split.name(), last.commitTs() - 1, furthest(last), Snapshot.NONE);
     return new TableBatch(split.name(), previous, rows, null);
   }

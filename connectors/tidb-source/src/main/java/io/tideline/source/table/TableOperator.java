@@ -81,7 +81,7 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
     if (event instanceof TableBatch batch) {
       state.save(deliver(batch, state.checkpoint(), out));
     } else if (event instanceof SnapshotBatch batch) {
-      Schema schema = new Schema(batch.name(), batch.rows().get(0).position().commitTs(), true);
+      Schema schema = new Schema(batch.name(), batch.rows().first().commitTs(), true);
       TableCodec<T> known = codecs.get(schema);
       TableCodec<T> codec = known != null ? known : prepare(schema, batch.definition());
       batch.rows().forEach(row -> codec.convert(row, out::collect));

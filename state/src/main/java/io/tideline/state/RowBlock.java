@@ -1,0 +1,142 @@
+package io.tideline.state;
+
+import io.tideline.codec.text.TextBuffer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.LongPredicate;
+
+/**
+ * Rows packed in one array, which is how they wait on the heap, lie on disk and cross the network.
+ * The collector sees one object, and each move is one copy. Immutable, and in no checkpoint.
+ */
+public final class RowBlock implements Iterable<RawRow> {
+  public static final RowBlock EMPTY = new RowBlock(new byte[0], 0, 0);
+
+  private final byte[] bytes;
+  private final int size;
+  private final int lastAt;
+
+  private RowBlock(byte[] bytes, int size, int lastAt) {
+    this.bytes = bytes;
+    this.size = size;
+    this.lastAt = lastAt;
+  }
+
+  public static RowBlock of(List<RawRow> rows) {
+    long length = 0;
+    for (RawRow row : rows) {
+      length += RowCursor.HEADER_BYTES + row.bytes();
+    }
+    ByteBuffer packed = ByteBuffer.allocate(Math.toIntExact(length));
+    int lastAt = 0;
+    for (RawRow row : rows) {
+      lastAt = packed.position();
+      RowCursor.pack(row, packed);
+    }
+    return new RowBlock(packed.array(), rows.size(), lastAt);
+  }
+
+  /** Takes over what {@link #bytes} gave, or rows that {@link RowCursor#copyTo} has appended. */
+  public static RowBlock wrap(byte[] bytes) {
+    int size = 0;
+    int lastAt = 0;
+    for (RowCursor row = new RowCursor(bytes, 0); row.hasRow(); row.advance()) {
+      size++;
+      lastAt = row.offset();
+    }
+    return new RowBlock(bytes, size, lastAt);
+  }
+
+  /** Not a copy. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** The sum of {@link RawRow#bytes}. */
+  public int rowBytes() {
+    return bytes.length - size * RowCursor.HEADER_BYTES;
+  }
+
+  public Position first() {
+    return cursor().position();
+  }
+
+  public Position last() {
+    return new RowCursor(bytes, lastAt).position();
+  }
+
+  public RowCursor cursor() {
+    return new RowCursor(bytes, 0);
+  }
+
+  /** Of a sorted block, the rows committed at or below {@code commitTs}. */
+  public RowBlock upTo(long commitTs) {
+    if (isEmpty() || new RowCursor(bytes, lastAt).commitTs() <= commitTs) {
+      return this;
+    }
+    RowCursor row = cursor();
+    while (row.commitTs() <= commitTs) {
+      row.advance();
+    }
+    return wrap(Arrays.copyOf(bytes, row.offset()));
+  }
+
+  /** The rows whose keys lie under a physical table id that is wanted. */
+  public RowBlock onlyUnder(LongPredicate wanted) {
+    RowCursor row = cursor();
+    while (row.hasRow() && wanted.test(row.physicalId())) {
+      row.advance();
+    }
+    if (!row.hasRow()) {
+      return this;
+    }
+    TextBuffer kept = new TextBuffer();
+    kept.append(bytes, 0, row.offset());
+    for (; row.hasRow(); row.advance()) {
+      if (wanted.test(row.physicalId())) {
+        row.copyTo(kept);
+      }
+    }
+    return wrap(kept.toByteArray());
+  }
+
+  public List<RawRow> toList() {
+    List<RawRow> rows = new ArrayList<>(size);
+    forEach(rows::add);
+    return rows;
+  }
+
+  /** Each row is a copy. */
+  @Override
+  public Iterator<RawRow> iterator() {
+    RowCursor cursor = cursor();
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return cursor.hasRow();
+      }
+
+      @Override
+      public RawRow next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        RawRow row = cursor.row();
+        cursor.advance();
+        return row;
+      }
+    };
+  }
+}
