@@ -147,7 +147,11 @@ public final class FeedOutput {
       warnings.accept(e.getMessage() + " The job will keep trying.");
     }
     FeedGraph.build(
-        env, source, decoding, new KafkaTarget(settings, source.feedId(), source.epoch()), topics);
+        env,
+        source,
+        decoding,
+        new KafkaTarget(settings, source.feedId(), source.epoch(), topics.batchBytes()),
+        topics);
   }
 
   /** Returns the topics of the tables that exist at the start. */

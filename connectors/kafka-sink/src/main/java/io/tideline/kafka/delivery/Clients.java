@@ -19,20 +19,21 @@ import org.slf4j.LoggerFactory;
  * process; it throws {@link CredentialException} if that fails.
  */
 final class Clients {
-  private static final int BATCH_BYTES = 128 << 10;
-  private static final long BUFFER_BYTES = 32 << 20;
+  static final long BUFFER_BYTES = 32 << 20;
 
   /** The producer counts more overhead than {@code max-message-bytes} does. */
   private static final int REQUEST_OVERHEAD = 128;
 
   private Clients() {}
 
-  static Properties producer(ClientSettings settings) {
+  static Properties producer(ClientSettings settings, int batchBytes) {
     long request =
         Math.min(Integer.MAX_VALUE, (long) settings.maxMessageBytes() + REQUEST_OVERHEAD);
     Properties properties = new Properties();
     properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, settings.compression());
-    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "" + BATCH_BYTES);
+    properties.put(ProducerConfig.BATCH_SIZE_CONFIG, "" + batchBytes);
+    // Kafka's fixed 128 KB would take a batch in several writes. This lets the system size it.
+    properties.put(ProducerConfig.SEND_BUFFER_CONFIG, "-1");
     properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, "" + request);
     properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, "" + Math.max(BUFFER_BYTES, request));
     properties.put(

@@ -107,7 +107,7 @@ public final class FeedSink
 
   /** Holds the secrets, so it is made on the TaskManager and never kept in the job's graph. */
   private KafkaSink<KafkaMessage> connected(DeliveryGuarantee guarantee) {
-    return delegate(guarantee, Clients.producer(target.settings().client()));
+    return delegate(guarantee, Clients.producer(target.settings().client(), target.batchBytes()));
   }
 
   private KafkaSink<KafkaMessage> unconnected() {

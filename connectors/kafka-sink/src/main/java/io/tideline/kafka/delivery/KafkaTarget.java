@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  *
  * @param epoch PD's time at the submission, which keeps its transactional ids apart from all others
  */
-public record KafkaTarget(SinkSettings settings, String feedId, long epoch)
+public record KafkaTarget(SinkSettings settings, String feedId, long epoch, int batchBytes)
     implements Serializable {
   String transactionalIdPrefix() {
     return feedPrefix() + epoch;

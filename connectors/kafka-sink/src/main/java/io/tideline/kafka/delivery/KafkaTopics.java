@@ -80,6 +80,11 @@ public final class KafkaTopics implements Topics {
         });
   }
 
+  /** The size of batch that suits the topics, as far as {@link #prepare} has found them. */
+  public int batchBytes() {
+    return BatchSize.of(settings, known.values());
+  }
+
   private Topic ensure(String name, Brokers brokers)
       throws KafkaSetupException, ExecutionException, InterruptedException {
     Topic topic = known.get(name);

@@ -91,7 +91,7 @@ public final class WatermarkWriter implements AutoCloseable {
     if (producer == null) {
       producer =
           new KafkaProducer<>(
-              Clients.producer(settings.client()),
+              Clients.producer(settings.client(), BatchSize.USUAL_BYTES),
               new ByteArraySerializer(),
               new ByteArraySerializer());
     }
