@@ -4,14 +4,13 @@ import io.tideline.codec.text.TextBuffer;
 import io.tideline.state.RowBlock;
 import io.tideline.state.RowCursor;
 import java.util.List;
-import java.util.PriorityQueue;
 
 /** Merges sorted blocks on the heap. A block stays, and counts, until its last row has gone. */
 final class SortedRows {
   /** Roughly what the objects around a block's bytes take. */
   private static final int OVERHEAD_BYTES = 64;
 
-  private PriorityQueue<RowCursor> blocks = new PriorityQueue<>(1);
+  private CursorHeap blocks = new CursorHeap();
   private long heapBytes;
   private long size;
 
@@ -38,7 +37,7 @@ final class SortedRows {
 
   /** The lowest row, to look at but not to move. */
   RowCursor first() {
-    return blocks.element();
+    return blocks.first();
   }
 
   /** Appends the lowest row to a block, and drops its repeats. */
@@ -61,7 +60,7 @@ final class SortedRows {
   /** One that is emptied on its own. It shares the blocks. */
   SortedRows copy() {
     SortedRows copy = new SortedRows();
-    blocks.forEach(block -> copy.blocks.add(block.copy()));
+    blocks.all().forEach(block -> copy.blocks.add(block.copy()));
     copy.heapBytes = heapBytes;
     copy.size = size;
     return copy;
@@ -69,27 +68,25 @@ final class SortedRows {
 
   /** Drops the rows committed above {@code commitTs}. */
   void cut(long commitTs) {
-    List<RowCursor> all = List.copyOf(blocks);
+    List<RowCursor> all = blocks.all();
     clear();
     all.forEach(block -> add(block.rest().upTo(commitTs)));
   }
 
   void clear() {
-    blocks = new PriorityQueue<>(1);
+    blocks = new CursorHeap();
     heapBytes = 0;
     size = 0;
   }
 
   private void dropFirst() {
-    RowCursor block = blocks.remove();
-    block.advance();
+    RowCursor block = first();
+    blocks.advanceFirst();
     size--;
-    if (block.hasRow()) {
-      blocks.add(block);
-    } else if (isEmpty()) {
-      // The queue would keep the room that a backlog took.
+    if (isEmpty()) {
+      // The heap would keep the room that a backlog took.
       clear();
-    } else {
+    } else if (!block.hasRow()) {
       heapBytes -= OVERHEAD_BYTES + block.blockLength();
     }
   }
