@@ -8,6 +8,7 @@ import io.tideline.source.enumerator.Resnapshot;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
+import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.Position;
 import io.tideline.state.SchemaSnapshots;
@@ -31,6 +32,7 @@ class StateCorruptionTest {
   private static final List<FeedSplit> SPLITS =
       List.of(
           new TableSplit("t", 9, Position.afterRowsAt(8), TableSplit.Snapshot.RUNNING),
+          new TableBundle(List.of(TableSplit.fresh("a"), TableSplit.fresh("b"))),
           new SnapshotShare(
               new SnapshotId("t", 9), TABLE, List.of(KeyRange.of(new byte[] {1}, new byte[] {2}))));
 

@@ -8,6 +8,7 @@ import io.tideline.source.enumerator.Resnapshot;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
+import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.Position;
 import io.tideline.tikv.KeyRange;
@@ -28,6 +29,16 @@ class StoredFormatsTest {
   void tableSplitVersion1() throws IOException {
     assertThat(FeedSplit.FORMAT.deserialize(1, bytes(SPLIT_V1))).isEqualTo(SPLIT);
     assertThat(FeedSplit.FORMAT.serialize(SPLIT)).isEqualTo(bytes(SPLIT_V1));
+  }
+
+  @Test
+  void bundleVersion2() throws IOException {
+    TableBundle bundle = new TableBundle(List.of(SPLIT, SPLIT));
+    byte[] stored = bytes("02 00000002" + SPLIT_V1.substring(2).repeat(2));
+
+    assertThat(FeedSplit.FORMAT.getVersion()).isEqualTo(2);
+    assertThat(FeedSplit.FORMAT.deserialize(2, stored)).isEqualTo(bundle);
+    assertThat(FeedSplit.FORMAT.serialize(bundle)).isEqualTo(stored);
   }
 
   @Test

@@ -2,6 +2,8 @@ package io.tideline.codec.catalog;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,6 +32,24 @@ final class Deflated implements Serializable {
     }
     length = original.length;
     packed = bytes.toByteArray();
+  }
+
+  private Deflated(int length, byte[] packed) {
+    this.length = length;
+    this.packed = packed;
+  }
+
+  static Deflated read(DataInput in) throws IOException {
+    int length = in.readInt();
+    byte[] packed = new byte[in.readInt()];
+    in.readFully(packed);
+    return new Deflated(length, packed);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeInt(length);
+    out.writeInt(packed.length);
+    out.write(packed);
   }
 
   byte[] original() {

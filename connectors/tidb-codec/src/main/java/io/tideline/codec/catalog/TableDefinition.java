@@ -1,6 +1,10 @@
 package io.tideline.codec.catalog;
 
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A table at one moment, in the form that is sent and stored. */
@@ -19,6 +23,27 @@ public final class TableDefinition implements Serializable {
     this.database = database;
     this.json = json;
     this.physicalIds = physicalIds;
+  }
+
+  /** Takes what {@link #send} wrote. */
+  public static TableDefinition receive(DataInput in) throws IOException {
+    String database = in.readUTF();
+    Deflated json = Deflated.read(in);
+    List<Long> ids = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      ids.add(in.readLong());
+    }
+    return new TableDefinition(database, json, List.copyOf(ids));
+  }
+
+  /** Without unpacking the JSON. The form has no version, so it must never be stored. */
+  public void send(DataOutput out) throws IOException {
+    out.writeUTF(database);
+    json.write(out);
+    out.writeInt(physicalIds.size());
+    for (long id : physicalIds) {
+      out.writeLong(id);
+    }
   }
 
   /** The database's name as written. */

@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.TableBundle;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,7 +19,7 @@ final class RestoredSplits {
   }
 
   void onRegistration(int subtask, List<FeedSplit> splits) {
-    reported.put(subtask, splits);
+    reported.put(subtask, splits.stream().<FeedSplit>flatMap(TableBundle::unpack).toList());
   }
 
   /** What the readers report is newer than what was held, where a finished share lives on. */

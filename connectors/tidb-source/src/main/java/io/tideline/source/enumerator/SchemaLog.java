@@ -5,10 +5,12 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +55,14 @@ final class SchemaLog {
   /** In commit order within each name. */
   List<ScheduledChange> all() {
     List<ScheduledChange> all = new ArrayList<>(tables.values());
+    // Tables that open in key order share their lookups in PD.
+    all.sort(Comparator.comparingLong(SchemaLog::firstId));
     all.addAll(later);
     return all;
+  }
+
+  private static long firstId(ScheduledChange table) {
+    List<Long> ids = Objects.requireNonNull(table.change().definition()).physicalIds();
+    return ids.isEmpty() ? 0 : ids.get(0);
   }
 }

@@ -2,9 +2,9 @@ package io.tideline.source.event;
 
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
-import io.tideline.state.SchemaSnapshots;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
 import java.io.DataInput;
@@ -38,7 +38,7 @@ public final class FeedEventTypes {
       out.writeByte(SNAPSHOT);
       Fields.writeString(batch.name(), out);
       out.writeInt(batch.lane());
-      SchemaSnapshots.write(batch.definition(), out);
+      batch.definition().send(out);
       Fields.writeBytes(batch.rows().bytes(), out);
     } else if (event instanceof Progress progress) {
       out.writeByte(GLOBAL_CHECKPOINT);
@@ -59,7 +59,7 @@ public final class FeedEventTypes {
               Fields.readOptional(FeedEventTypes::readChange, in));
       case SNAPSHOT ->
           new SnapshotBatch(
-              Fields.readString(in), in.readInt(), SchemaSnapshots.read(in), readRows(in));
+              Fields.readString(in), in.readInt(), TableDefinition.receive(in), readRows(in));
       case GLOBAL_CHECKPOINT -> readProgress(in);
       case RETIRED -> new TableRetired(Fields.readString(in));
       default -> throw new IOException("A record of the source is damaged.");
@@ -98,7 +98,7 @@ public final class FeedEventTypes {
   private static void writeChange(TableChange change, DataOutput out) throws IOException {
     Fields.writeString(change.name(), out);
     out.writeLong(change.commitTs());
-    Fields.writeOptional(change.definition(), SchemaSnapshots::write, out);
+    Fields.writeOptional(change.definition(), TableDefinition::send, out);
     Fields.writeOptional(change.ddl(), FeedEventTypes::writeDdl, out);
   }
 
@@ -106,7 +106,7 @@ public final class FeedEventTypes {
     return new TableChange(
         Fields.readString(in),
         in.readLong(),
-        Fields.readOptional(SchemaSnapshots::read, in),
+        Fields.readOptional(TableDefinition::receive, in),
         Fields.readOptional(FeedEventTypes::readDdl, in));
   }
 

@@ -11,6 +11,7 @@ import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotShare;
+import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.TikvCluster;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -166,7 +167,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
       busy.forEach(ready::add);
     } else if (event instanceof Messages.Reached reached) {
       reached.milestones().forEach(milestones::add);
-      wakeWaitingTables();
+      tables.values().forEach(this::wakeIfWaiting);
     } else if (event instanceof Messages.SnapshotMoved moved) {
       try {
         Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
@@ -194,25 +195,15 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   public List<FeedSplit> snapshotState(long checkpointId) {
     stillReading = new Messages.StillReading(checkpointId);
     ready.signal();
+    Stocktaking stock = new Stocktaking(tables.values(), schemaResolvedTs);
     if (schemaResolvedTs != NOT_STARTED) {
-      // The schema's resolved ts stands in for the tables that are yet to be created.
-      long ts =
-          tables.values().stream()
-              .mapToLong(table -> table.checkpoint(schemaResolvedTs))
-              .reduce(schemaResolvedTs, Math::min);
       reports.onCheckpoint(
           checkpointId,
-          new Messages.ReaderCheckpointed(
-              ts,
-              ofTables(TableFeed::milestone),
-              ofTables(TableFeed::wantedSnapshot),
-              snapshots.takeFinished(),
-              snapshots.takeMoved(),
-              takeMovedAt(ts)),
+          stock.report(snapshots.takeFinished(), snapshots.takeMoved()),
           finished && notices.isEmpty());
     }
     List<FeedSplit> splits = new ArrayList<>(snapshots.splits());
-    tables.values().forEach(table -> splits.add(table.split()));
+    splits.addAll(TableBundle.of(stock.splits));
     return splits;
   }
 
@@ -237,32 +228,28 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
     store.close();
   }
 
-  private boolean takeMovedAt(long ts) {
-    boolean moved = false;
-    for (TableFeed table : tables.values()) {
-      moved |= table.takeMoved() && table.position(schemaResolvedTs) == ts;
-    }
-    return moved;
-  }
-
   private void onProgress(Progress progress) {
     milestones.onGlobalCheckpoint(progress.globalCheckpoint());
     finished = progress.finished();
-    for (TableFeed table : List.copyOf(tables.values())) {
+    for (Iterator<TableFeed> all = tables.values().iterator(); all.hasNext(); ) {
+      TableFeed table = all.next();
       if (table.canRetire()) {
-        tables.remove(table.split().name());
+        all.remove();
         busy.remove(table);
         notices.add(new TableRetired(table.split().name()));
+      } else {
+        wakeIfWaiting(table);
       }
     }
     if (context.getIndexOfSubtask() == 0) {
       notices.add(progress);
     }
-    wakeWaitingTables();
   }
 
-  private void wakeWaitingTables() {
-    tables.values().stream().filter(table -> table.milestone() != null).forEach(ready::add);
+  private void wakeIfWaiting(TableFeed table) {
+    if (table.milestone() != null) {
+      ready.add(table);
+    }
   }
 
   private TableFeed open(TableSplit split) {
@@ -287,10 +274,6 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
     Subscription subscription =
         feed.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
     return new Puller.Pull(subscription::close, subscription::holder);
-  }
-
-  private <T> List<T> ofTables(Function<TableFeed, @Nullable T> part) {
-    return tables.values().stream().map(part).filter(Objects::nonNull).toList();
   }
 
   private void onFailure(Throwable cause) {

@@ -1,10 +1,6 @@
 package io.tideline.source.reader;
 
-import io.tideline.codec.CodecException;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.codec.row.UniqueColumns;
-import io.tideline.codec.schema.TableInfo;
-import io.tideline.source.Failures;
 import io.tideline.state.store.TableLog;
 import java.util.Comparator;
 import java.util.Map;
@@ -18,8 +14,8 @@ final class NameFeeds {
   final TableLog log;
   private final Puller puller;
   private final Runnable onAdvance;
-  private final Map<Long, PhysicalFeed> feeds = new ConcurrentHashMap<>();
-  private @Nullable UniqueColumns keys;
+  private final Map<Long, PhysicalFeed> feeds = new ConcurrentHashMap<>(1);
+  private @Nullable UniqueKeys keys;
 
   NameFeeds(Puller puller, TableLog log, Runnable onAdvance) {
     this.puller = puller;
@@ -33,9 +29,10 @@ final class NameFeeds {
       keepOnly(Set.of());
       return;
     }
-    UniqueColumns next = keysOf(definition);
+    UniqueKeys next = new UniqueKeys(definition);
+    boolean sameKeys = keys != null && next.columns().equals(keys.columns());
     // Updates that were pulled ahead were split by the old keys, and must come again.
-    keepOnly(next.equals(keys) ? Set.copyOf(definition.physicalIds()) : Set.of());
+    keepOnly(sameKeys ? Set.copyOf(definition.physicalIds()) : Set.of());
     keys = next;
     for (Long joined : definition.physicalIds()) {
       feeds.computeIfAbsent(
@@ -46,7 +43,7 @@ final class NameFeeds {
   /** Pulls again what the log has dropped for want of disk, once all below that is released. */
   void reopenIfDrained(long releasedTs) {
     if (releasedTs >= log.ceiling()) {
-      UniqueColumns current = Objects.requireNonNull(keys);
+      UniqueKeys current = Objects.requireNonNull(keys);
       feeds.values().forEach(PhysicalFeed::close);
       log.clear();
       feeds.replaceAll(
@@ -74,14 +71,6 @@ final class NameFeeds {
   /** A writer that is one schema version behind can still commit to an id that has left. */
   boolean owns(long physicalId) {
     return feeds.containsKey(physicalId);
-  }
-
-  private static UniqueColumns keysOf(TableDefinition definition) {
-    try {
-      return new UniqueColumns(TableInfo.parse(definition.json()));
-    } catch (CodecException e) {
-      throw Failures.forFlink(e);
-    }
   }
 
   private void keepOnly(Set<Long> ids) {

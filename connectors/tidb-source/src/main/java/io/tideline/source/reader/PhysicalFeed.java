@@ -1,6 +1,5 @@
 package io.tideline.source.reader;
 
-import io.tideline.codec.row.UniqueColumns;
 import io.tideline.state.RawRow;
 import io.tideline.state.store.TableLog;
 import io.tideline.tikv.feed.CommittedWrite;
@@ -11,14 +10,14 @@ import java.util.List;
 /** Moves the rows of one table or partition into its name's log, on the feed's event thread. */
 final class PhysicalFeed implements FeedListener {
   private final long startTs;
-  private final UniqueColumns keys;
+  private final UniqueKeys keys;
   private final TableLog log;
   private final Runnable onAdvance;
   private volatile long resolvedTs;
   private volatile Puller.Pull pull = Puller.Pull.NOTHING;
   private boolean closed;
 
-  PhysicalFeed(long startTs, UniqueColumns keys, TableLog log, Runnable onAdvance) {
+  PhysicalFeed(long startTs, UniqueKeys keys, TableLog log, Runnable onAdvance) {
     this.startTs = startTs;
     this.resolvedTs = startTs;
     this.keys = keys;
@@ -58,7 +57,7 @@ final class PhysicalFeed implements FeedListener {
     for (CommittedWrite write : writes) {
       byte[] value = write.value();
       byte[] old = write.oldValue();
-      if (value != null && old != null && keys.differ(write.key(), old, value)) {
+      if (value != null && old != null && keys.columns().differ(write.key(), old, value)) {
         rows.add(RawRow.of(write.commitTs(), write.startTs(), write.key(), null, old));
         old = null;
       }

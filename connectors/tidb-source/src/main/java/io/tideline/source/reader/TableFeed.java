@@ -30,7 +30,7 @@ final class TableFeed {
   private final Milestones milestones;
   private final Consumer<TableFeed> wake;
   private final boolean sendsExistingRows;
-  private final Deque<ScheduledChange> changes = new ArrayDeque<>();
+  private final Deque<ScheduledChange> changes = new ArrayDeque<>(1);
 
   private Position lastTaken;
   private long lastChangeTs;

@@ -9,11 +9,13 @@ import org.apache.flink.api.connector.source.SourceSplit;
 
 /** What a reader's checkpoint holds. Together the splits tell all that is left to do. */
 public sealed interface FeedSplit extends SourceSplit, Serializable
-    permits TableSplit, SnapshotShare {
-  StoredFormat<FeedSplit> FORMAT = new StoredFormat<>("split", FeedSplit::write, FeedSplit::read);
+    permits TableSplit, TableBundle, SnapshotShare {
+  /** Version 2 adds bundles, and reads as version 1 does. */
+  StoredFormat<FeedSplit> FORMAT =
+      new StoredFormat<>("split", FeedSplit::write, FeedSplit::read, FeedSplit::read);
 
   static void write(FeedSplit split, DataOutput out) throws IOException {
-    out.writeByte(split instanceof TableSplit ? 0 : 1);
+    out.writeByte(split instanceof TableSplit ? 0 : split instanceof SnapshotShare ? 1 : 2);
     split.writeFields(out);
   }
 
@@ -21,6 +23,7 @@ public sealed interface FeedSplit extends SourceSplit, Serializable
     return switch (in.readByte()) {
       case 0 -> TableSplit.readFields(in);
       case 1 -> SnapshotShare.readFields(in);
+      case 2 -> TableBundle.readFields(in);
       default -> throw new IOException("a split is of no known kind");
     };
   }

@@ -141,8 +141,10 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
       format.ddl(ts, change.ddl(), out::collect);
     }
     // Replays are dropped undecoded, so no position after this one needs the old snapshot.
-    state.pruneSchema(oldSchemaTs);
-    codecs.remove(new Schema(change.name(), oldSchemaTs));
+    if (oldSchemaTs != TableCheckpoint.NO_SCHEMA) {
+      state.pruneSchema(oldSchemaTs);
+      codecs.remove(new Schema(change.name(), oldSchemaTs));
+    }
     if (change.definition() == null) {
       return new TableCheckpoint(Position.afterRowsAt(ts), TableCheckpoint.NO_SCHEMA);
     }

@@ -19,6 +19,14 @@ final class Holders {
           .thenComparingLong(
               part -> part.registration == null ? 0 : part.registration.lastHeardNanos);
 
+  /** The usual case, which stays equal from one look to the next. */
+  private record Sound(Registration at) implements Supplier<String> {
+    @Override
+    public String get() {
+      return at.place() + " is resolved up to " + Tso.describe(at.subscription.resolvedTs());
+    }
+  }
+
   private Holders() {}
 
   /** Any thread can have the text, which is made only if it is asked for. */
@@ -40,10 +48,9 @@ final class Holders {
     if (silence.compareTo(stallLimit) > 0) {
       return () -> "%s has been silent for %d s".formatted(at.place(), silence.toSeconds());
     }
-    long resolvedTs = part.resolvedTs;
 
     long lockTs = at.oldestLockTs();
-    if (lockTs - 1 <= resolvedTs) {
+    if (lockTs - 1 <= part.resolvedTs) {
       return () ->
           "%s has a lock with start ts %d, %d s old"
               .formatted(
@@ -51,6 +58,6 @@ final class Holders {
                   lockTs,
                   Math.max(0, System.currentTimeMillis() - Tso.millis(lockTs)) / 1000);
     }
-    return () -> at.place() + " is resolved up to " + Tso.describe(resolvedTs);
+    return new Sound(at);
   }
 }

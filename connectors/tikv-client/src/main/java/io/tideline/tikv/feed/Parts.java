@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.tideline.tikv.KeyRange;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * registrations still holds the whole range's resolved ts back.
  */
 final class Parts {
-  private final Set<Part> all = new HashSet<>();
+  private final Set<Part> all = new HashSet<>(2);
   private final NavigableMap<Long, Integer> countByResolvedTs = new TreeMap<>();
   private final NavigableMap<ByteString, Part> vacant = new TreeMap<>(KeyRange.ORDER);
 
@@ -28,7 +29,7 @@ final class Parts {
   }
 
   Collection<Part> all() {
-    return all;
+    return only != null ? List.of(only) : all;
   }
 
   long resolvedTs() {

@@ -4,7 +4,11 @@ import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.pd.PdClient;
 import io.tideline.tikv.pd.Region;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -14,11 +18,14 @@ import org.slf4j.LoggerFactory;
 /** Asks PD where regions are, on a thread of its own, and answers on the event thread. */
 final class RegionLocator {
   private static final Logger LOG = LoggerFactory.getLogger(RegionLocator.class);
-  private static final int PAGE = 1024;
+
   private static final String NO_LEADER = "PD lists no leader for one of its regions";
 
   record Leader(Region region, String address) {}
 
+  private record Lookup(KeyRange range, Consumer<List<Leader>> answer) {}
+
+  private final Queue<Lookup> waiting = new ConcurrentLinkedQueue<>();
   private final PdClient pd;
   private final Executor lookupThread;
   private final Executor eventThread;
@@ -33,11 +40,12 @@ final class RegionLocator {
   }
 
   void covering(KeyRange range, Consumer<List<Leader>> answer) {
-    lookUp(() -> pd.regions(range, PAGE), answer);
+    waiting.add(new Lookup(range, answer));
+    lookupThread.execute(this::lookUpWaiting);
   }
 
   void at(Region region, Consumer<List<Leader>> answer) {
-    lookUp(() -> List.of(region), answer);
+    lookupThread.execute(() -> lookUp(() -> List.of(region), answer));
   }
 
   /** Why the last lookup found nothing. */
@@ -45,12 +53,25 @@ final class RegionLocator {
     return problem;
   }
 
+  private void lookUpWaiting() {
+    List<Lookup> lookups = new ArrayList<>();
+    while (!waiting.isEmpty() && lookups.size() < RegionPages.MOST_REGIONS) {
+      lookups.add(waiting.remove());
+    }
+    if (lookups.isEmpty()) {
+      return;
+    }
+    lookups.sort(Comparator.comparing(lookup -> lookup.range.start(), KeyRange.ORDER));
+    RegionPages pages =
+        new RegionPages(
+            pd::regions,
+            lookups.stream().map(lookup -> lookup.range.end()).max(KeyRange.ORDER).orElseThrow());
+    lookups.forEach(lookup -> lookUp(() -> pages.covering(lookup.range), lookup.answer));
+  }
+
   private void lookUp(Supplier<List<Region>> regions, Consumer<List<Leader>> answer) {
-    lookupThread.execute(
-        () -> {
-          List<Leader> leaders = leadersOf(regions);
-          eventThread.execute(() -> answer.accept(leaders));
-        });
+    List<Leader> leaders = leadersOf(regions);
+    eventThread.execute(() -> answer.accept(leaders));
   }
 
   private List<Leader> leadersOf(Supplier<List<Region>> regions) {

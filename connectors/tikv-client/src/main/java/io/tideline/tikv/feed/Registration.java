@@ -93,9 +93,9 @@ final class Registration implements TxnMatcher.Outcome {
     }
   }
 
-  void onResolved(long ts) {
+  void onResolved(long ts, long nowNanos) {
     if (initialized()) {
-      lastHeardNanos = System.nanoTime();
+      lastHeardNanos = nowNanos;
       part.failures = 0;
       part.trouble = null;
       if (subscription.advance(part, ts)) {

@@ -142,6 +142,7 @@ final class StoreStream {
   }
 
   private void dispatch(ChangeDataEvent message) {
+    long now = System.nanoTime();
     for (Cdcpb.Event event : message.getEventsList()) {
       Registration target =
           sent.get(new Registration.Id(event.getRequestId(), event.getRegionId()));
@@ -152,7 +153,7 @@ final class StoreStream {
         forget(target);
         target.subscription.onError(target, event.getError());
       } else if (event.hasResolvedTs()) {
-        target.onResolved(event.getResolvedTs());
+        target.onResolved(event.getResolvedTs(), now);
       } else if (event.hasEntries()) {
         target.onRows(event.getEntries().getEntriesList());
         if (target.initialized()) {
@@ -161,10 +162,11 @@ final class StoreStream {
       }
     }
     Cdcpb.ResolvedTs resolved = message.getResolvedTs();
-    for (long regionId : resolved.getRegionsList()) {
-      Registration target = sent.get(new Registration.Id(resolved.getRequestId(), regionId));
+    for (int i = 0; i < resolved.getRegionsCount(); i++) {
+      Registration target =
+          sent.get(new Registration.Id(resolved.getRequestId(), resolved.getRegions(i)));
       if (target != null) {
-        target.onResolved(resolved.getTs());
+        target.onResolved(resolved.getTs(), now);
       }
     }
     call.request(1);

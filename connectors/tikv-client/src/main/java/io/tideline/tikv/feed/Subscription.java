@@ -26,7 +26,7 @@ public final class Subscription {
   private final Parts parts = new Parts();
 
   private RequestIds requestIds;
-  private long resolvedTs;
+  private volatile long resolvedTs;
   private boolean closed;
   private volatile Supplier<String> holder = () -> "its subscription is being opened";
 
@@ -63,9 +63,17 @@ public final class Subscription {
     return holder.get();
   }
 
+  long resolvedTs() {
+    return resolvedTs;
+  }
+
   void survey(Consumer<FeedCounts.RegionState> count) {
     parts.all().forEach(part -> count.accept(part.state()));
-    holder = Holders.describe(parts.all(), feed.stallLimit);
+    Supplier<String> next = Holders.describe(parts.all(), feed.stallLimit);
+    // A new object in each of many old ones is work for the collector.
+    if (!next.equals(holder)) {
+      holder = next;
+    }
   }
 
   void open(KeyRange range) {

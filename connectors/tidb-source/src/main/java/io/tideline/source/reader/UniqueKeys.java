@@ -1,0 +1,31 @@
+package io.tideline.source.reader;
+
+import io.tideline.codec.CodecException;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.row.UniqueColumns;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.source.Failures;
+import org.jspecify.annotations.Nullable;
+
+/** A table's unique columns, which an idle table never has to parse. Thread-safe. */
+final class UniqueKeys {
+  private final TableDefinition definition;
+  private volatile @Nullable UniqueColumns parsed;
+
+  UniqueKeys(TableDefinition definition) {
+    this.definition = definition;
+  }
+
+  UniqueColumns columns() {
+    UniqueColumns columns = parsed;
+    if (columns == null) {
+      try {
+        columns = new UniqueColumns(TableInfo.parse(definition.json()));
+      } catch (CodecException e) {
+        throw Failures.forFlink(e);
+      }
+      parsed = columns;
+    }
+    return columns;
+  }
+}
