@@ -111,7 +111,12 @@ final class SpillFile implements AutoCloseable {
       }
       // An iterator that failed looks like one that has ended.
       cursor.status();
-    } catch (IOException | RocksDBException e) {
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "The event store cannot read back a file in %s. Check that disk, and that nothing else cleans io.tmp.dirs; nothing is lost."
+              .formatted(parent),
+          e);
+    } catch (RocksDBException e) {
       throw failure(parent, e);
     }
     return new Loaded(blocks, null);

@@ -39,6 +39,25 @@ class BacklogIT extends SimulatedFeedTest {
   }
 
   @Test
+  void aBacklogThatSpillsToFilesOfItsOwnDrainsThroughFaults() throws Exception {
+    Table orders = createTable("orders");
+    feed.config("event-store-memory = '512kb'\nevent-store-disk = '3mb'\n").from(cluster.now());
+    for (int id = 0; id < 6 * ROWS_PER_DISK; id += 8) {
+      fill(orders, id * 7919L % 65536 * 8, 8).commit();
+    }
+
+    feed.start(1);
+    try (Hold unused = cluster.faults().injectRandomEvery(Duration.ofMillis(300))) {
+      feed.awaitWatermark(cluster.now());
+    }
+
+    assertDelivered();
+    assertThat(feed.restarts()).isZero();
+    feed.await("a cut", () -> feed.metric("eventStoreCuts") > 0);
+    feed.await("empty files", () -> feed.metric("eventStoreDiskBytes") < 200 << 10);
+  }
+
+  @Test
   void anOpenTransactionOfFiveDisksLeavesTheHeapAndOtherTablesAlone() throws Exception {
     Table orders = createTable("orders");
     Table items = createTable("items");
