@@ -111,7 +111,8 @@ public final class PeerMain {
     return KafkaSink.<RowData>builder()
         .setBootstrapServers(brokers)
         .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
-        .setProperty("batch.size", String.valueOf(128 << 10))
+        .setProperty("batch.size", "500000")
+        .setProperty("send.buffer.bytes", "-1")
         .setProperty("linger.ms", "5")
         .setRecordSerializer(
             KafkaRecordSerializationSchema.<RowData>builder()

@@ -4,6 +4,7 @@ import io.tideline.bench.feed.Rows;
 import io.tideline.demo.Screen;
 import io.tideline.harness.flink.FlinkRest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,15 +18,16 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
         Stream.concat(Stream.of(Entry.FEW_TABLES), sizes.tables().stream())
             .map(count -> Entry.tideline("sysbench, " + count + " tables").withTables(count))
             .toList();
+    Entry few = entries.get(0);
+    Entry most = entries.get(entries.size() - 1);
     for (Entry entry : entries) {
-      progress.announce(entry.name());
-      measure(entry);
+      measure(entry, /* withCosts= */ true);
     }
-    // A median could leave out the backlogs that meet a checkpoint.
-    results.ratios.put(
-        Ratio.MANY_TABLES,
-        results.of(entries.get(entries.size() - 1)).total().perSecond()
-            / results.of(entries.get(0)).total().perSecond());
+    for (int pass = 1; pass < sizes.passes(); pass++) {
+      measure(few, /* withCosts= */ false);
+      measure(most, /* withCosts= */ false);
+    }
+    results.ratios.put(Ratio.MANY_TABLES, speed(most) / speed(few));
   }
 
   /** Comes first, while no other run has raised the peak memory of the JVM. */
@@ -36,22 +38,31 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
     try (Run run = new Run(arena, small, 0)) {
       run.backlogs(0, sizes.rows(), sizes.mostWarmUps());
       long before = run.contender.peakResidentBytes();
-      Sample tenfold = run.backlog(10 * sizes.rows());
+      List<Sample> larges = new ArrayList<>();
+      List<Sample> smalls = new ArrayList<>();
+      for (int pass = 0; pass < sizes.passes(); pass++) {
+        larges.add(run.backlog(10 * sizes.rows()));
+        // Afterwards, so that any warming that is left counts against the ratio.
+        smalls.addAll(run.backlogs(sizes.backlogs(), sizes.rows(), 0));
+      }
       long after = run.contender.peakResidentBytes();
-      // Afterwards, so that any warming that is left counts against the ratio.
-      List<Sample> smalls = run.backlogs(sizes.backlogs(), sizes.rows(), 0);
       OutputCheck.Faults faults = run.judge(ts -> {});
       results.add(small, smalls, faults);
-      results.add(large, List.of(tenfold), faults);
+      results.add(large, larges, faults);
       results.peakResidentBytes.put(sizes.rows(), before);
       results.peakResidentBytes.put(10 * sizes.rows(), after);
-      results.ratios.put(
-          Ratio.BACKLOG_10X, results.of(small).perSecond().median() / tenfold.perSecond());
+      results.ratios.put(Ratio.BACKLOG_10X, speed(small) / speed(large));
       results.ratios.put(Ratio.MEMORY_10X, (double) after / before);
     }
   }
 
-  private void measure(Entry entry) throws Exception {
+  /** A median could leave out the backlogs that meet a checkpoint. */
+  private double speed(Entry entry) {
+    return results.of(entry).total().perSecond();
+  }
+
+  private void measure(Entry entry, boolean withCosts) throws Exception {
+    progress.announce(entry.name());
     try (Run run = new Run(arena, entry, 0)) {
       run.backlog(Rows.REGIONS);
       double firstRow = run.meters(0).minus(run.atStart).seconds();
@@ -62,6 +73,9 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
           run.backlogs(sizes.passes() * sizes.backlogs(), sizes.rows(), sizes.mostWarmUps());
       run.cluster.changes.catchUp(0);
       results.add(entry, samples, run.judge(ts -> {}));
+      if (!withCosts) {
+        return;
+      }
       Sample before = run.meters(0);
       Thread.sleep(IDLE_WINDOW.multipliedBy(sizes.passes()).toMillis());
       Sample idle = run.meters(0).minus(before);

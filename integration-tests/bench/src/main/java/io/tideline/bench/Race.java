@@ -7,10 +7,11 @@ import static io.tideline.bench.feed.Workload.SYSBENCH;
 import static io.tideline.bench.feed.Workload.WIDE;
 
 import io.tideline.demo.Screen;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The ratios of one contender's speed to another's, measured in turns. */
@@ -30,19 +31,21 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
       Entry.tideline("sysbench, in memory").eventStoreMemory("1gb");
   private static final Entry ON_DISK = Entry.tideline("sysbench, on disk").eventStoreMemory("8mb");
 
-  /** Ours comes before the limit, which needs the size of its messages. */
-  private static final List<Entry> ORDER =
+  /**
+   * The entries of a heat run at once and alternate backlog by backlog, so that the machine's drift
+   * meets them alike. The peer shares none: it spins while it has nothing to do. Ours comes before
+   * the limit, which needs the size of its messages.
+   */
+  private static final List<List<Entry>> HEATS =
       List.of(
-          OURS,
-          BARE,
-          THEIRS,
-          AT_LEAST_ONCE,
-          IN_MEMORY,
-          ON_DISK,
-          OURS_WIDE,
-          THEIRS_WIDE,
-          OURS_SNAPSHOT,
-          THEIRS_SNAPSHOT);
+          List.of(OURS, AT_LEAST_ONCE),
+          List.of(BARE),
+          List.of(THEIRS),
+          List.of(IN_MEMORY, ON_DISK),
+          List.of(OURS_WIDE),
+          List.of(THEIRS_WIDE),
+          List.of(OURS_SNAPSHOT),
+          List.of(THEIRS_SNAPSHOT));
 
   /** Pairs of a numerator and its denominator. A ratio is the lowest of its pairs. */
   private static final Map<Ratio, List<Entry>> PAIRS =
@@ -55,18 +58,23 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
 
   void run(Set<Ratio> wanted) throws Exception {
     List<Entry> entries =
-        wanted.stream()
-            .flatMap(ratio -> PAIRS.getOrDefault(ratio, List.of()).stream())
-            .distinct()
-            .sorted(Comparator.comparingInt(ORDER::indexOf))
-            .toList();
+        wanted.stream().flatMap(ratio -> PAIRS.getOrDefault(ratio, List.of()).stream()).toList();
     for (int pass = 1; pass <= sizes.passes(); pass++) {
-      for (Entry entry : entries) {
-        progress.announce("%s, turn %d of %d".formatted(entry.name(), pass, sizes.passes()));
-        if (entry.equals(OURS_SNAPSHOT) || entry.equals(THEIRS_SNAPSHOT)) {
-          snapshots(entry);
+      for (List<Entry> whole : HEATS) {
+        List<Entry> heat = whole.stream().filter(entries::contains).toList();
+        if (heat.isEmpty()) {
+          continue;
+        }
+        progress.announce(
+            "%s, turn %d of %d"
+                .formatted(
+                    heat.stream().map(Entry::name).collect(Collectors.joining("; ")),
+                    pass,
+                    sizes.passes()));
+        if (heat.contains(OURS_SNAPSHOT) || heat.contains(THEIRS_SNAPSHOT)) {
+          snapshots(heat.get(0));
         } else {
-          backlogs(entry);
+          backlogs(heat);
         }
       }
     }
@@ -78,11 +86,28 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
         });
   }
 
-  private void backlogs(Entry entry) throws Exception {
+  private void backlogs(List<Entry> heat) throws Exception {
+    Entry entry = heat.get(0);
     int rows = entry.workload() == WIDE ? sizes.wideRows() : sizes.rows();
     try (Run run = new Run(arena, entry, 0)) {
-      results.add(
-          entry, run.backlogs(sizes.backlogs(), rows, sizes.mostWarmUps()), run.judge(ts -> {}));
+      if (heat.size() == 1) {
+        results.add(
+            entry, run.backlogs(sizes.backlogs(), rows, sizes.mostWarmUps()), run.judge(ts -> {}));
+        return;
+      }
+      try (Run other = new Run(arena, heat.get(1), 0)) {
+        // They share their compiled code, and so most of the warm-up.
+        other.backlog(rows);
+        run.backlogs(0, rows, sizes.mostWarmUps());
+        List<Sample> samples = new ArrayList<>();
+        List<Sample> others = new ArrayList<>();
+        while (samples.size() < sizes.backlogs()) {
+          others.add(other.backlog(rows));
+          samples.add(run.backlog(rows));
+        }
+        results.add(heat.get(1), others, other.judge(ts -> {}));
+        results.add(entry, samples, run.judge(ts -> {}));
+      }
     }
   }
 

@@ -24,7 +24,7 @@ public final class LimitMain implements StreamObserver<ChangeDataEvent> {
   private LimitMain(String brokers, String topic, int bytes) {
     producer =
         new KafkaProducer<>(
-            Map.of("bootstrap.servers", brokers, "batch.size", 128 << 10),
+            Map.of("bootstrap.servers", brokers, "batch.size", 500_000, "send.buffer.bytes", -1),
             new ByteArraySerializer(),
             new ByteArraySerializer());
     message = new ProducerRecord<>(topic, 0, null, new byte[bytes]);

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 
 /**
- * A contender's main loop. A line of input starts a feed with its tab-separated words, the next
- * line stops it, and a line of output confirms that. The end of the input ends the process.
+ * A contender's main loop. A line of input starts a feed with its tab-separated words, an empty one
+ * stops the latest, and a line of output confirms that. The end of the input ends the process.
  */
 final class Orders {
   interface Starter {
@@ -20,14 +22,16 @@ final class Orders {
   static void follow(Starter starter) {
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try {
+      Deque<AutoCloseable> feeds = new ArrayDeque<>();
       for (String line = in.readLine(); line != null; line = in.readLine()) {
-        try (AutoCloseable feed = starter.start(List.of(line.split("\t", -1)))) {
-          if (in.readLine() == null) {
-            Runtime.getRuntime().halt(0);
-          }
+        if (line.isEmpty()) {
+          feeds.pop().close();
+          System.out.println("stopped");
+        } else {
+          feeds.push(starter.start(List.of(line.split("\t", -1))));
         }
-        System.out.println("stopped");
       }
+      Runtime.getRuntime().halt(0);
     } catch (Exception e) {
       System.err.println("The contender failed: " + e);
     } finally {

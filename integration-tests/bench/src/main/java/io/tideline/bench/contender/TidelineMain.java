@@ -60,7 +60,7 @@ public final class TidelineMain {
     new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
-                .setNumSlotsPerTaskManager(1)
+                .setNumSlotsPerTaskManager(2)
                 .build())
         .start();
   }

@@ -41,18 +41,20 @@ public final class PreparedCluster implements AutoCloseable {
             .ddl()
             .createTablesWithoutJob(
                 IntStream.range(0, tables)
-                    .mapToObj(number -> TableSpec.table(DATABASE, "t" + number, columns))
+                    .mapToObj(
+                        number -> TableSpec.table(DATABASE, "t" + (tables - 1 - number), columns))
                     .toArray(TableSpec[]::new));
-    Table busy = all.get(0);
+    // Tables open in the order of their ids, so the last one waits longest for its first row.
+    Table busy = all.get(tables - 1);
     for (int region = 1; region < Rows.REGIONS; region++) {
       simulator.faults().splitAt(busy, Rows.id(region, 0));
     }
     int port = Loopback.freePort();
     storeAddress = Loopback.HOST + ":" + port;
-    KeyRange keys =
-        new KeyRange(Keys.table(busy.id()).start(), Keys.table(all.get(tables - 1).id()).end());
+    KeyRange keys = new KeyRange(Keys.table(all.get(0).id()).start(), Keys.table(busy.id()).end());
+    List<Long> regions = simulator.handOver(keys, storeAddress);
     List<Long> busyRegions =
-        List.copyOf(simulator.handOver(keys, storeAddress).subList(0, Rows.REGIONS));
+        List.copyOf(regions.subList(regions.size() - Rows.REGIONS, regions.size()));
     Frames frames = new Frames(rows, busy.recordKey(0));
     changes = new Changes(frames, busyRegions, simulator::now);
     existing = new ExistingRows(frames, busyRegions, existingRows / Rows.REGIONS);
