@@ -38,6 +38,10 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
     try (Run run = new Run(arena, small, 0)) {
       run.backlogs(0, sizes.rows(), sizes.mostWarmUps());
       long before = run.contender.peakResidentBytes();
+      // It takes paths that the compiler has not seen yet. A quick run has no time for that.
+      if (sizes.passes() > 1) {
+        run.backlog(10 * sizes.rows());
+      }
       List<Sample> larges = new ArrayList<>();
       List<Sample> smalls = new ArrayList<>();
       for (int pass = 0; pass < sizes.passes(); pass++) {

@@ -18,6 +18,9 @@ import java.util.stream.IntStream;
 record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
   private static final int MOST_SNAPSHOT_WARM_UPS = 4;
 
+  /** Even in a quick run: its backlogs are short, and cold it is several times slower. */
+  private static final int MOST_LIMIT_WARM_UPS = 30;
+
   private static final Entry OURS = Entry.tideline("sysbench, Tideline");
   private static final Entry OURS_WIDE = Entry.of("60 columns, Tideline", TIDELINE, WIDE);
   private static final Entry OURS_SNAPSHOT = Entry.tideline("snapshot, Tideline");
@@ -91,8 +94,8 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
     int rows = entry.workload() == WIDE ? sizes.wideRows() : sizes.rows();
     try (Run run = new Run(arena, entry, 0)) {
       if (heat.size() == 1) {
-        results.add(
-            entry, run.backlogs(sizes.backlogs(), rows, sizes.mostWarmUps()), run.judge(ts -> {}));
+        int warmUps = entry.equals(BARE) ? MOST_LIMIT_WARM_UPS : sizes.mostWarmUps();
+        results.add(entry, run.backlogs(sizes.backlogs(), rows, warmUps), run.judge(ts -> {}));
         return;
       }
       try (Run other = new Run(arena, heat.get(1), 0)) {
