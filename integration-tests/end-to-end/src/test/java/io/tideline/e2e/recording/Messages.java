@@ -14,10 +14,25 @@ import java.util.function.UnaryOperator;
 final class Messages {
   static final String FEED = "EventFeedV2";
 
+  /** How many regions a lookup for several ranges asks for, as long as none has been answered. */
+  private static final int SHARED_LOOKUP_LIMIT = 16;
+
   private Messages() {}
 
-  /** What a call's answer is filed under; empty for the calls on locks, which timing decides. */
+  /**
+   * Timing decides which ranges share a lookup. Answered with no regions, while recording and
+   * playing alike, it makes the job ask for each range on its own.
+   */
+  static boolean isSharedLookup(String method, ByteString request) {
+    return method.equals("ScanRegions")
+        && parse(Pdpb.ScanRegionsRequest.parser(), request).getLimit() == SHARED_LOOKUP_LIMIT;
+  }
+
+  /** What a call's answer is filed under; empty for the calls that timing decides. */
   static Optional<String> keyOf(String method, ByteString request) {
+    if (isSharedLookup(method, request)) {
+      return Optional.empty();
+    }
     return switch (method) {
       case "ScanRegions", "GetStore", "KvScan" -> Optional.of(method + " " + hex(request));
       case "GetMembers", "Tso", "GetGCSafePoint", "UpdateServiceGCSafePoint" -> Optional.of(method);

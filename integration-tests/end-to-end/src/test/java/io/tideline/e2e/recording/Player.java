@@ -46,7 +46,7 @@ public final class Player implements AutoCloseable {
         }
         return;
       }
-      // An empty message says that there are no locks: their fate is in the frames.
+      // An empty message lists no regions, and no locks: their fate is in the frames.
       List<ByteString> answer =
           Messages.keyOf(method, message).map(tape::play).orElse(List.of(ByteString.EMPTY));
       answer.forEach(

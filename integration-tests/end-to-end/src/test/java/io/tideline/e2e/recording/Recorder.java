@@ -59,7 +59,10 @@ public final class Recorder implements AutoCloseable {
             @Override
             public void onMessage(ByteString answer) {
               note(answer);
-              client.sendMessage(Messages.redirect(method, answer, Recorder.this::proxyOf));
+              client.sendMessage(
+                  Messages.isSharedLookup(method, request)
+                      ? ByteString.EMPTY
+                      : Messages.redirect(method, answer, Recorder.this::proxyOf));
             }
 
             @Override
