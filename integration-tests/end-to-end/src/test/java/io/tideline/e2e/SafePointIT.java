@@ -48,6 +48,21 @@ class SafePointIT extends SimulatedFeedTest {
   }
 
   @Test
+  void aRemovalThatTheFeedOverwritesStillEndsIt() throws Exception {
+    createTable("orders");
+    start(1);
+    long now = cluster.now();
+    feed.await("the safe point to move", () -> safePoint() > now);
+    long first = safePoint();
+    feed.await("a second write", () -> safePoint() > first);
+
+    cluster.gc().deleteBeforeNextWrite(entry());
+
+    assertThat(feed.awaitFailure()).contains("was removed");
+    assertThat(cluster.gc().servicePoints()).isEmpty();
+  }
+
+  @Test
   void itWaitsForKafka() throws Exception {
     Table orders = createTable("orders");
     start(1);

@@ -96,4 +96,11 @@ public final class Gc {
       parts.pd.safePoints.update(service, ttl.toSeconds(), ts);
     }
   }
+
+  /** Acts as an operator who deletes the entry at the worst time: just before its next write. */
+  public void deleteBeforeNextWrite(String service) {
+    synchronized (parts.simulation) {
+      parts.pd.safePoints.deleteBeforeNextWrite(service);
+    }
+  }
 }

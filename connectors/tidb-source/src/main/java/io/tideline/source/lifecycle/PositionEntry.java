@@ -61,7 +61,11 @@ final class PositionEntry {
             .map(FeedEntry::stored)
             .findAny()
             .orElse(null);
-    if (own == null && lastSeen != null && lastSeen.isLiveAt(Tso.millis(pd.timestamp()))) {
+    // A removal between a look and its write leaves an entry, but a newly created one.
+    if (lastSeen != null
+        && (own == null || own.createRevision() != lastSeen.createRevision())
+        && lastSeen.isLiveAt(Tso.millis(pd.timestamp()))) {
+      safePoints.release(Kind.POSITION);
       throw new TikvException.Permanent(
           "Feed %s was removed: its safe point is gone from PD. To go on, restore its last checkpoint before GC passes it."
               .formatted(settings.feedId()));

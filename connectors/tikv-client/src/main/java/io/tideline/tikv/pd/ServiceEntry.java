@@ -10,8 +10,10 @@ import java.util.regex.Pattern;
  * A service safe point as PD stores it.
  *
  * @param expiresAt {@link Instant#MAX} for never
+ * @param createRevision changes only if the entry is deleted and written again
  */
-public record ServiceEntry(String serviceId, long safePoint, Instant expiresAt) {
+public record ServiceEntry(
+    String serviceId, long safePoint, Instant expiresAt, long createRevision) {
   /** The same from PD 4.0 on. No gRPC call of PD's own lists the entries. */
   static String directory(long clusterId) {
     return "/pd/" + Long.toUnsignedString(clusterId) + "/gc/safe_point/service/";
@@ -23,7 +25,8 @@ public record ServiceEntry(String serviceId, long safePoint, Instant expiresAt) 
     return new ServiceEntry(
         stored.getKey().toStringUtf8().substring(directory.length()),
         number(json, "safe_point"),
-        expiry > Instant.MAX.getEpochSecond() ? Instant.MAX : Instant.ofEpochSecond(expiry));
+        expiry > Instant.MAX.getEpochSecond() ? Instant.MAX : Instant.ofEpochSecond(expiry),
+        stored.getCreateRevision());
   }
 
   /** PD counts whole seconds. */

@@ -32,29 +32,32 @@ public final class EtcdService extends KVGrpc.KVImplBase {
     if (pd.isDown()) {
       throw Status.UNAVAILABLE.withDescription("PD is down").asRuntimeException();
     }
-    NavigableMap<String, String> stored = new TreeMap<>();
+    NavigableMap<String, Etcd.KeyValue.Builder> stored = new TreeMap<>();
     for (SafePoints.Entry entry : pd.safePoints.stored()) {
       stored.put(
           "/pd/%d/gc/safe_point/service/%s".formatted(Simulation.CLUSTER_ID, entry.service()),
-          "{\"service_id\":\"%s\",\"expired_at\":%d,\"safe_point\":%s}"
-              .formatted(
-                  entry.service(), entry.expiresAt(), Long.toUnsignedString(entry.safePoint())));
+          valueOf(
+                  "{\"service_id\":\"%s\",\"expired_at\":%d,\"safe_point\":%s}"
+                      .formatted(
+                          entry.service(),
+                          entry.expiresAt(),
+                          Long.toUnsignedString(entry.safePoint())))
+              .setCreateRevision(entry.createRevision()));
     }
     for (int member = 0; member < pd.members.size(); member++) {
       stored.put(
           "/pd/%d/member/%d/binary_version"
               .formatted(Simulation.CLUSTER_ID, pd.members.get(member).getMemberId()),
-          pd.memberVersions.get(member));
+          valueOf(pd.memberVersions.get(member)));
     }
     Etcd.RangeResponse.Builder response = Etcd.RangeResponse.newBuilder();
     stored
         .subMap(request.getKey().toStringUtf8(), request.getRangeEnd().toStringUtf8())
-        .forEach(
-            (key, value) ->
-                response
-                    .addKvsBuilder()
-                    .setKey(ByteString.copyFromUtf8(key))
-                    .setValue(ByteString.copyFromUtf8(value)));
+        .forEach((key, value) -> response.addKvs(value.setKey(ByteString.copyFromUtf8(key))));
     return response.build();
+  }
+
+  private static Etcd.KeyValue.Builder valueOf(String text) {
+    return Etcd.KeyValue.newBuilder().setValue(ByteString.copyFromUtf8(text));
   }
 }

@@ -5,8 +5,10 @@ import io.tideline.simulator.core.Oracle;
 import io.tideline.simulator.core.Sent;
 import io.tideline.simulator.core.Simulation;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** PD's service safe points. */
@@ -14,11 +16,17 @@ public final class SafePoints {
   public static final String GC_WORKER = "gc_worker";
   public static final long FOREVER = Long.MAX_VALUE;
 
-  /** One service's entry, which expires at a time in Unix seconds. */
-  public record Entry(String service, long safePoint, long expiresAt) {}
+  /**
+   * One service's entry, which expires at a time in Unix seconds.
+   *
+   * @param createRevision stays until the entry is deleted
+   */
+  public record Entry(String service, long safePoint, long expiresAt, long createRevision) {}
 
   private final Simulation simulation;
   private final Map<String, Entry> entries = new TreeMap<>();
+  private final Set<String> deletedBeforeNextWrite = new HashSet<>();
+  private long revision;
 
   public SafePoints(Simulation simulation) {
     this.simulation = simulation;
@@ -26,7 +34,7 @@ public final class SafePoints {
 
   /** UpdateServiceGCSafePoint. Returns the lowest entry, whether or not anything was stored. */
   public Entry update(String service, long ttlSeconds, long safePoint) {
-    if (ttlSeconds <= 0) {
+    if (deletedBeforeNextWrite.remove(service) || ttlSeconds <= 0) {
       refuseIf(service.equals(GC_WORKER), "cannot remove service safe point of gc_worker");
       entries.remove(service);
     }
@@ -44,8 +52,14 @@ public final class SafePoints {
     refuseIf(
         service.equals(GC_WORKER) && expiresAt != FOREVER,
         "TTL of gc_worker's service safe point must be infinity");
-    entries.put(service, new Entry(service, safePoint, expiresAt));
+    Entry before = entries.get(service);
+    long created = before == null ? ++revision : before.createRevision;
+    entries.put(service, new Entry(service, safePoint, expiresAt, created));
     return lowest(now);
+  }
+
+  public void deleteBeforeNextWrite(String service) {
+    deletedBeforeNextWrite.add(service);
   }
 
   /** The entries that have not expired, other than gc_worker's. Purges nothing. */
@@ -69,8 +83,8 @@ public final class SafePoints {
     Entry lowest =
         entries.values().stream()
             .min(Comparator.comparing(Entry::safePoint, Long::compareUnsigned))
-            .orElse(new Entry(GC_WORKER, 0, FOREVER));
-    entries.putIfAbsent(GC_WORKER, new Entry(GC_WORKER, lowest.safePoint, FOREVER));
+            .orElse(new Entry(GC_WORKER, 0, FOREVER, 0));
+    entries.putIfAbsent(GC_WORKER, new Entry(GC_WORKER, lowest.safePoint, FOREVER, 0));
     return lowest;
   }
 
