@@ -24,5 +24,9 @@ high-availability.zookeeper.quorum: zk1:2181,zk2:2181,zk3:2181
 high-availability.cluster-id: tideline
 high-availability.storageDir: s3://BUCKET/tideline/ha
 
+# In milliseconds. A TaskManager that dies while Flink fetches its metrics freezes those of the web
+# UI and of tideline query for this long.
+web.timeout: 60000
+
 metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
 metrics.reporter.prom.port: 9249-9259

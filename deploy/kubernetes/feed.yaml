@@ -25,6 +25,7 @@ spec:
     execution.checkpointing.savepoint-dir: s3://BUCKET/tideline/shop/savepoints
     high-availability.type: kubernetes
     high-availability.storageDir: s3://BUCKET/tideline/shop/ha
+    web.timeout: "60000"
     metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
     metrics.reporter.prom.port: "9249"
   jobManager:

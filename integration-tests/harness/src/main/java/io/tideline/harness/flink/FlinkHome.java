@@ -117,6 +117,8 @@ final class FlinkHome {
     // How stale the REST API's answers may be.
     config.put("web.refresh-interval", "500ms");
     config.put("metrics.fetcher.update-interval", "500ms");
+    // A fetch of metrics from a killed TaskManager holds up every later one for this long.
+    config.put("web.timeout", "30000");
     return config;
   }
 
