@@ -23,6 +23,7 @@ import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.metrics.prometheus.PrometheusReporterFactory;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessUtils;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -92,7 +93,8 @@ class DeployFilesIT {
             CheckpointingOptions.class,
             HighAvailabilityOptions.class,
             JobManagerOptions.class,
-            TaskManagerOptions.class)) {
+            TaskManagerOptions.class,
+            WebOptions.class)) {
       for (Field field : options.getFields()) {
         if (field.get(null) instanceof ConfigOption<?> option) {
           keys.add(option.key());
