@@ -19,6 +19,8 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.json.JsonFormatOptions;
 import org.apache.flink.formats.json.canal.CanalJsonSerializationSchema;
+import org.apache.flink.runtime.clusterframework.ApplicationStatus;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -58,11 +60,11 @@ public final class PeerMain {
   public static void main(String[] args) {
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try {
-      startCluster(args[0]);
+      MiniCluster cluster = startCluster(args[0]);
       for (String line = in.readLine(); line != null; line = in.readLine()) {
         JobClient job = start(line.split("\t", -1), args[0]);
+        var unused = cluster.requestJobResult(job.getJobID()).thenAccept(PeerMain::endIfFailed);
         if (in.readLine() != null) {
-
           job.cancel().get();
           System.out.println("stopped");
         }
@@ -70,6 +72,16 @@ public final class PeerMain {
     } catch (Exception e) {
       System.err.println("The peer failed: " + e);
     } finally {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  /** So that the benchmark does not wait for rows that will never come. */
+  private static void endIfFailed(JobResult result) {
+    if (result.getApplicationStatus() == ApplicationStatus.FAILED) {
+      result
+          .getSerializedThrowable()
+          .ifPresent(cause -> System.err.println(cause.getFullStringifiedStackTrace()));
       Runtime.getRuntime().halt(1);
     }
   }
@@ -125,7 +137,7 @@ public final class PeerMain {
   }
 
   /** One cluster for all jobs, since each new one would give the compiler new classes. */
-  private static void startCluster(String port) throws Exception {
+  private static MiniCluster startCluster(String port) throws Exception {
     Configuration settings =
         Configuration.fromMap(
             Map.of(
@@ -139,11 +151,13 @@ public final class PeerMain {
                 HOST,
                 "task.cancellation.timeout",
                 "0"));
-    new MiniCluster(
+    MiniCluster cluster =
+        new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
                 .setNumSlotsPerTaskManager(SLOTS)
-                .build())
-        .start();
+                .build());
+    cluster.start();
+    return cluster;
   }
 }

@@ -39,6 +39,14 @@ final class Arena implements AutoCloseable {
     return contender;
   }
 
+  /** Its next run gets a new JVM. */
+  synchronized void discard(Contender.Kind kind) {
+    Contender contender = contenders.remove(kind);
+    if (contender != null) {
+      contender.close();
+    }
+  }
+
   @Override
   public synchronized void close() throws IOException {
     contenders.values().forEach(Contender::close);

@@ -28,6 +28,14 @@ final class Contender implements AutoCloseable {
     LIMIT
   }
 
+  static final class EndedException extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    EndedException(Path log) {
+      super("A contender has ended; see " + log);
+    }
+  }
+
   static final String HEAP = "2g";
 
   /** Where its Flink cluster listens, if it has one. */
@@ -140,8 +148,8 @@ final class Contender implements AutoCloseable {
     return Path.of("/proc", Long.toString(process.pid()), name);
   }
 
-  private IllegalStateException ended() {
-    return new IllegalStateException("A contender has ended; see " + log);
+  private EndedException ended() {
+    return new EndedException(log);
   }
 
   private static List<String> program(Kind kind, Workspace workspace) {

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 /** The ratios of one contender's speed to another's, measured in turns. */
 record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
   private static final int MOST_SNAPSHOT_WARM_UPS = 4;
+  private static final int MOST_PEER_ATTEMPTS = 3;
 
   /** Even in a quick run: its backlogs are short, and cold it is several times slower. */
   private static final int MOST_LIMIT_WARM_UPS = 30;
@@ -74,11 +75,7 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
                     heat.stream().map(Entry::name).collect(Collectors.joining("; ")),
                     pass,
                     sizes.passes()));
-        if (heat.contains(OURS_SNAPSHOT) || heat.contains(THEIRS_SNAPSHOT)) {
-          snapshots(heat.get(0));
-        } else {
-          backlogs(heat);
-        }
+        turn(heat);
       }
     }
     PAIRS.forEach(
@@ -87,6 +84,28 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
             results.ratios.put(ratio, lowest(ratio, pairs));
           }
         });
+  }
+
+  /** The peer's job sometimes fails by itself. Any other failure ends the benchmark. */
+  private void turn(List<Entry> heat) throws Exception {
+    Entry first = heat.get(0);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        if (first.equals(OURS_SNAPSHOT) || first.equals(THEIRS_SNAPSHOT)) {
+          snapshots(first);
+        } else {
+          backlogs(heat);
+        }
+        return;
+      } catch (Contender.EndedException e) {
+        if (first.kind() != PEER || attempt == MOST_PEER_ATTEMPTS) {
+          throw e;
+        }
+        progress.say(e.getMessage() + ". The peer takes its turn again.");
+        results.addCrash(first);
+        arena.discard(PEER);
+      }
+    }
   }
 
   private void backlogs(List<Entry> heat) throws Exception {

@@ -41,6 +41,7 @@ final class Report {
     results.series.forEach(
         (name, series) -> {
           ObjectNode run = runs.addObject().put("name", name).putPOJO("faults", series.faults);
+          run.put("crashes", series.crashes);
           if (!series.samples.isEmpty()) {
             run.putPOJO("rows_per_second", series.perSecond())
                 .putPOJO("rows_per_cpu_second", series.perCpuSecond())
@@ -66,7 +67,7 @@ final class Report {
                 name,
                 thousands(series.perSecond()),
                 thousands(series.perCpuSecond()),
-                series.faults.text());
+                series.faults.text() + (series.crashes > 0 ? "; crashes: " + series.crashes : ""));
           }
         });
     line("");

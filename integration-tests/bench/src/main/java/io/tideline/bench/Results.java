@@ -14,6 +14,9 @@ final class Results {
     final List<Sample> samples = new ArrayList<>();
     OutputCheck.Faults faults = OutputCheck.Faults.NONE;
 
+    /** Turns that its job did not survive, and that were taken again. */
+    int crashes;
+
     Series(Contender.Kind kind) {
       this.kind = kind;
     }
@@ -50,9 +53,13 @@ final class Results {
   final Map<Integer, Long> peakResidentBytes = new LinkedHashMap<>();
 
   void add(Entry entry, List<Sample> samples, OutputCheck.Faults faults) {
-    Series own = series.computeIfAbsent(entry.name(), name -> new Series(entry.kind()));
+    Series own = open(entry);
     own.samples.addAll(samples);
     own.faults = own.faults.plus(faults);
+  }
+
+  void addCrash(Entry entry) {
+    open(entry).crashes++;
   }
 
   Series of(Entry entry) {
@@ -64,5 +71,9 @@ final class Results {
     return series.values().stream()
         .allMatch(
             one -> one.kind == Contender.Kind.PEER || one.faults.equals(OutputCheck.Faults.NONE));
+  }
+
+  private Series open(Entry entry) {
+    return series.computeIfAbsent(entry.name(), name -> new Series(entry.kind()));
   }
 }

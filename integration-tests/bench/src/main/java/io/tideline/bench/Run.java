@@ -110,6 +110,7 @@ final class Run implements AutoCloseable {
     for (long moved = System.nanoTime();
         (messages < owed || topic.position() < topic.written())
             && System.nanoTime() - moved < STALL_LIMIT.toNanos(); ) {
+      contender.requireAlive();
       long before = messages;
       read(commitTs);
       moved = messages > before ? System.nanoTime() : moved;
