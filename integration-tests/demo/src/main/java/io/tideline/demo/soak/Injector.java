@@ -203,10 +203,12 @@ final class Injector implements AutoCloseable {
     }
   }
 
-  /** Other seeds' feeds share the disk, and fail too if they spill meanwhile. */
+  /**
+   * Other seeds' feeds share the disk, and fail too if they spill meanwhile. The table is not held
+   * back: a log that the disk budget has cut drops new rows unwritten until it is released.
+   */
   private String fullDisk(int choice) throws Exception {
-    try (FullDisk disk = new FullDisk(rig.workspace.dir().resolve("tmp"));
-        Hold silence = faults.silence(bank.archive)) {
+    try (FullDisk disk = new FullDisk(rig.workspace.dir().resolve("tmp"))) {
       feed.provoke(
           "No space left on device",
           () -> {
