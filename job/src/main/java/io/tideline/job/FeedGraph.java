@@ -4,7 +4,7 @@ import io.tideline.job.coordinator.CatalogRoutes;
 import io.tideline.job.coordinator.GcCoordinator;
 import io.tideline.job.coordinator.SafePointAdvice;
 import io.tideline.kafka.KafkaMessage;
-import io.tideline.kafka.delivery.FeedSink;
+import io.tideline.kafka.delivery.KafkaChangeSink;
 import io.tideline.kafka.delivery.KafkaTarget;
 import io.tideline.kafka.delivery.KafkaTopics;
 import io.tideline.kafka.delivery.TopicGuard;
@@ -67,8 +67,8 @@ final class FeedGraph {
             .name("Tables")
             .uid("tideline-tables");
     DataStream<Progress> progress = messages.getSideOutput(TableOperator.PROGRESS);
-    FeedSink sink =
-        new FeedSink(
+    KafkaChangeSink sink =
+        new KafkaChangeSink(
             kafka,
             journal::noting,
             new SafePointAdvice(source),

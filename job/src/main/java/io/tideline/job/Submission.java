@@ -6,9 +6,9 @@ import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FlinkSettings;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.Extent;
-import io.tideline.source.Launch;
+import io.tideline.source.ReadRange;
 import io.tideline.source.SourceSettings;
+import io.tideline.source.StartOptions;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedSafePoints;
@@ -135,7 +135,7 @@ public final class Submission {
         config.eventStoreBytes(),
         config.eventStoreDiskBytes(),
         config.snapshotBytesPerSecond(),
-        new Launch(
+        new StartOptions(
             Instant.now(),
             arguments.extent().overwrites(),
             config.stuckAfter(),
@@ -151,7 +151,7 @@ public final class Submission {
       return;
     }
     long now = source.launch().resnapshotFrom();
-    if (source.extent().startup() == Extent.Startup.SNAPSHOT
+    if (source.extent().startup() == ReadRange.Startup.SNAPSHOT
         || Tso.millis(source.extent().targetTs()) <= Tso.millis(now)) {
       throw new BadInputException(
           "--resnapshot reads a table as it is now, and this feed ends before that. Give it a later --target-ts, or none.");

@@ -23,14 +23,14 @@ public record SourceSettings(
     long epoch,
     ClusterAccess access,
     long clusterId,
-    Extent extent,
+    ReadRange extent,
     TableSelection tables,
     Duration gcTtl,
     Duration gcRetention,
     long eventStoreBytes,
     long eventStoreDiskBytes,
     long snapshotBytesPerSecond,
-    Launch launch)
+    StartOptions launch)
     implements Serializable {
   public static final long UNKNOWN_CLUSTER = 0;
 
@@ -52,7 +52,7 @@ public record SourceSettings(
         eventStoreBytes,
         eventStoreDiskBytes,
         snapshotBytesPerSecond,
-        new Launch(
+        new StartOptions(
             launch.submittedAt(),
             launch.overwrites(),
             launch.stuckAfter(),

@@ -2,11 +2,11 @@ package io.tideline.source;
 
 import io.tideline.source.enumerator.EnumeratorCheckpoint;
 import io.tideline.source.enumerator.EnumeratorState;
-import io.tideline.source.enumerator.FeedEnumerator;
 import io.tideline.source.enumerator.RefusedRestore;
+import io.tideline.source.enumerator.TidbSourceEnumerator;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.lifecycle.BegunTables;
-import io.tideline.source.reader.FeedReader;
+import io.tideline.source.reader.TidbSourceReader;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.TableSplit;
 import java.io.IOException;
@@ -53,7 +53,7 @@ public final class TidbSource
 
   @Override
   public SourceReader<FeedEvent, FeedSplit> createReader(SourceReaderContext context) {
-    return new FeedReader(context, settings);
+    return new TidbSourceReader(context, settings);
   }
 
   @Override
@@ -90,7 +90,7 @@ public final class TidbSource
       SplitEnumeratorContext<FeedSplit> context, EnumeratorCheckpoint stored) {
     return stored instanceof EnumeratorCheckpoint.Unreadable unreadable
         ? new RefusedRestore(unreadable.problem(), settings.launch().journal())
-        : new FeedEnumerator(context, settings, (EnumeratorState) stored, keepsSafePoint);
+        : new TidbSourceEnumerator(context, settings, (EnumeratorState) stored, keepsSafePoint);
   }
 
   @Override

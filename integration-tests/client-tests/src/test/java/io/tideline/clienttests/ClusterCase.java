@@ -12,7 +12,7 @@ import io.tideline.tikv.ClusterAccess;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TlsFiles;
-import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,8 +41,8 @@ abstract class ClusterCase {
   Table table;
   TikvCluster cluster;
   TlsFiles tls;
-  Duration stallLimit = ChangeFeed.DEFAULT_STALL_LIMIT;
-  private ChangeFeed feed;
+  Duration stallLimit = ChangeLogClient.DEFAULT_STALL_LIMIT;
+  private ChangeLogClient feed;
 
   @BeforeEach
   void start() {
@@ -92,9 +92,9 @@ abstract class ClusterCase {
     return transaction;
   }
 
-  ChangeFeed feed() {
+  ChangeLogClient feed() {
     if (feed == null) {
-      feed = new ChangeFeed(cluster, stallLimit, failure::complete);
+      feed = new ChangeLogClient(cluster, stallLimit, failure::complete);
     }
     return feed;
   }

@@ -14,8 +14,8 @@ import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.FlinkSettings;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.RuleReview;
 import io.tideline.kafka.delivery.TopicPlan;
 import io.tideline.source.enumerator.CatalogScan;
@@ -85,7 +85,7 @@ final class Check {
       versions
           .warnings()
           .forEach(warning -> findings.add(new Finding(Level.WARNING, "Versions", warning)));
-      Given given = invocation.given;
+      ParsedFlags given = invocation.given;
       if (given.has(Flag.CHANGEFEED_ID)
           && !FeedSafePoints.entries(cluster.pd(), JobArguments.feedId(given)).isEmpty()) {
         findings.add(

@@ -5,13 +5,13 @@ import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.records.Run;
 import io.tideline.job.cli.terminal.Exit;
-import io.tideline.job.config.ExtentFlags;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
+import io.tideline.job.config.ReadRangeFlags;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.Extent;
+import io.tideline.source.ReadRange;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.source.lifecycle.FeedSafePoints;
 import io.tideline.tikv.TikvCluster;
@@ -30,16 +30,16 @@ final class Create {
   private Create() {}
 
   static void run(Invocation invocation) throws IOException, InterruptedException {
-    Given given = invocation.given;
+    ParsedFlags given = invocation.given;
     String id =
         given.has(Flag.CHANGEFEED_ID) ? JobArguments.feedId(given) : UUID.randomUUID().toString();
     FeedSettings settings = SettingsEditor.apply(SettingsEditor.EMPTY, invocation);
     FeedConfig config = JobArguments.config(given);
-    ExtentFlags flags = ExtentFlags.parse(given);
+    ReadRangeFlags flags = ReadRangeFlags.parse(given);
     FeedRecord earlier = invocation.store().read(id);
     TikvCluster cluster = invocation.cluster(given);
     long now = cluster.pd().timestamp();
-    Extent extent = flags.resolve(now, config.decoding().zone(), false);
+    ReadRange extent = flags.resolve(now, config.decoding().zone(), false);
     String startup = extent.startup().name().toLowerCase(Locale.ROOT);
     settings = SettingsEditor.with(settings, Flag.STARTUP, List.of(startup));
     Run run =
@@ -99,7 +99,7 @@ final class Create {
   }
 
   /** As given, since the job treats a default differently. */
-  private static Map<Flag, List<String>> startFlags(Given given) {
+  private static Map<Flag, List<String>> startFlags(ParsedFlags given) {
     Map<Flag, List<String>> flags = new EnumMap<>(Flag.class);
     for (Flag flag : List.of(Flag.STARTUP, Flag.START_TS, Flag.OVERWRITE_CHECKPOINT_TS)) {
       flags.put(flag, given.all(flag));

@@ -5,7 +5,7 @@ import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
-import io.tideline.source.lifecycle.Request;
+import io.tideline.source.lifecycle.LifecycleCommand;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ record FeedStatus(
     List<String> stalls,
     @Nullable String savepoint,
     @Nullable FeedEntry entry) {
-  void require(Request request) {
+  void require(LifecycleCommand request) {
     request
         .refusalIn(state)
         .ifPresent(

@@ -10,7 +10,7 @@ import io.tideline.job.cli.terminal.Terminal;
 import io.tideline.job.cli.terminal.Waiter;
 import io.tideline.job.config.ClusterFlags;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.kafka.config.GoDuration;
 import io.tideline.tikv.ClusterAccess;
 import io.tideline.tikv.TikvCluster;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Invocation implements AutoCloseable {
   private static final Duration PD_PATIENCE = Duration.ofSeconds(10);
 
-  final Given given;
+  final ParsedFlags given;
   final Terminal terminal;
   final Waiter waiter;
   final UnrecordedFeeds unrecorded = new UnrecordedFeeds(this);
@@ -38,7 +38,7 @@ final class Invocation implements AutoCloseable {
   private final Map<ClusterAccess, TikvCluster> clusters = new HashMap<>();
   private @Nullable RecordStore store;
 
-  Invocation(Given given, Map<String, String> environment, Terminal terminal) {
+  Invocation(ParsedFlags given, Map<String, String> environment, Terminal terminal) {
     this.given = given;
     this.terminal = terminal;
     waiter = new Waiter(terminal, duration(Flag.TIMEOUT, Duration.ofMinutes(2)));
@@ -118,7 +118,7 @@ final class Invocation implements AutoCloseable {
     return record;
   }
 
-  TikvCluster cluster(Given flags) {
+  TikvCluster cluster(ParsedFlags flags) {
     return clusters.computeIfAbsent(
         ClusterFlags.parse(flags), access -> new TikvCluster(access, PD_PATIENCE));
   }

@@ -5,8 +5,8 @@ import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.kafka.delivery.KafkaSetupException;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.tikv.TikvCluster;
@@ -20,7 +20,7 @@ final class KafkaChores {
   /** The job warns of the same, but only in the JobManager's output. */
   static void warnOfCollisions(Invocation invocation, FeedSettings settings)
       throws InterruptedException {
-    Given flags = settings.asGiven();
+    ParsedFlags flags = settings.asGiven();
     FeedConfig config = JobArguments.config(flags);
     FeedOutput output = new FeedOutput(flags.required(Flag.SINK_URI), config);
     if (!output.derivesTopics()) {
@@ -44,9 +44,9 @@ final class KafkaChores {
    */
   static boolean abortTransactions(Invocation invocation, String id, @Nullable FeedSettings stored)
       throws InterruptedException {
-    Given given = invocation.given;
-    Given known = stored == null ? given : stored.asGiven();
-    Given uri = given.has(Flag.SINK_URI) ? given : known;
+    ParsedFlags given = invocation.given;
+    ParsedFlags known = stored == null ? given : stored.asGiven();
+    ParsedFlags uri = given.has(Flag.SINK_URI) ? given : known;
     if (!uri.has(Flag.SINK_URI)) {
       return false;
     }

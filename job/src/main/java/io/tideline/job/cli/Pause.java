@@ -11,7 +11,7 @@ import io.tideline.job.config.JobArguments;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedSafePoints;
 import io.tideline.source.lifecycle.FeedState;
-import io.tideline.source.lifecycle.Request;
+import io.tideline.source.lifecycle.LifecycleCommand;
 import io.tideline.source.lifecycle.RunJournal;
 import io.tideline.tikv.TikvException;
 import java.io.IOException;
@@ -29,7 +29,7 @@ final class Pause {
     RunFiles files = invocation.store().filesOf(record.id(), record.run());
     boolean cutShort = record.run().pausing() && status.state() == FeedState.STOPPED;
     if (!cutShort) {
-      status.require(Request.PAUSE);
+      status.require(LifecycleCommand.PAUSE);
       record =
           invocation.store().write(record.with(record.run().beingPaused(true), record.previous()));
       stop(invocation, invocation.jobOf(record), files, status.state() != FeedState.PENDING);

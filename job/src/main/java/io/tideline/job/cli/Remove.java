@@ -6,8 +6,8 @@ import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.records.UnusableRecordException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedSafePoints;
 import io.tideline.source.lifecycle.RunJournal;
@@ -70,7 +70,8 @@ final class Remove {
   private static void removeUnread(Invocation invocation, String id, @Nullable FeedSettings left)
       throws IOException, InterruptedException {
     invocation.terminal.warn("The record of feed %s cannot be read, and goes too.".formatted(id));
-    Given flags = invocation.given.has(Flag.PD) || left == null ? invocation.given : left.asGiven();
+    ParsedFlags flags =
+        invocation.given.has(Flag.PD) || left == null ? invocation.given : left.asGiven();
     cancelJobs(invocation, id);
     if (flags.has(Flag.PD)) {
       releaseSafePoints(invocation.cluster(flags), id);

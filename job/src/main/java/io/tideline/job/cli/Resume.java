@@ -6,16 +6,16 @@ import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.records.Run;
 import io.tideline.job.cli.records.RunFiles;
 import io.tideline.job.cli.terminal.Exit;
-import io.tideline.job.config.ExtentFlags;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
+import io.tideline.job.config.ReadRangeFlags;
 import io.tideline.job.config.Repairs;
-import io.tideline.source.Extent;
+import io.tideline.source.ReadRange;
 import io.tideline.source.lifecycle.BegunTables;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
-import io.tideline.source.lifecycle.Request;
+import io.tideline.source.lifecycle.LifecycleCommand;
 import io.tideline.source.lifecycle.RunJournal;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
@@ -46,7 +46,7 @@ final class Resume {
   }
 
   private final Invocation invocation;
-  private final Given given;
+  private final ParsedFlags given;
 
   private Resume(Invocation invocation) {
     this.invocation = invocation;
@@ -68,12 +68,12 @@ final class Resume {
 
   private void checkFlags() {
     Repairs.parse(given);
-    boolean overwrites = ExtentFlags.parse(given).overwrites();
+    boolean overwrites = ReadRangeFlags.parse(given).overwrites();
     if (overwrites && given.has(Flag.FROM_SAVEPOINT)) {
       throw Exit.BAD_INPUT.because("Give --overwrite-checkpoint-ts or --from-savepoint, not both.");
     }
     if (given.has(Flag.STARTUP)
-        && (!overwrites || ExtentFlags.parse(given).startup() == Extent.Startup.SNAPSHOT)) {
+        && (!overwrites || ReadRangeFlags.parse(given).startup() == ReadRange.Startup.SNAPSHOT)) {
       throw Exit.BAD_INPUT.because(
           "On resume, --startup is initial or latest, and goes with --overwrite-checkpoint-ts.");
     }
@@ -102,9 +102,9 @@ final class Resume {
       }
     }
     FeedStatus status = Observer.of(invocation, record);
-    status.require(Request.RESUME);
+    status.require(LifecycleCommand.RESUME);
     FeedSettings settings = SettingsEditor.unmasked(record.settings(), invocation);
-    Given flags = settings.asGiven();
+    ParsedFlags flags = settings.asGiven();
     settings =
         SettingsEditor.with(
             settings, Flag.SKIP_TXN, union(flags.all(Flag.SKIP_TXN), given.all(Flag.SKIP_TXN)));
@@ -152,10 +152,10 @@ final class Resume {
   private Origin origin(FeedRecord record, FeedStatus status, long now)
       throws IOException, InterruptedException {
     Run last = record.run();
-    Given settings = record.settings().asGiven();
+    ParsedFlags settings = record.settings().asGiven();
     if (given.has(Flag.OVERWRITE_CHECKPOINT_TS)) {
-      Extent extent =
-          ExtentFlags.parse(given)
+      ReadRange extent =
+          ReadRangeFlags.parse(given)
               .resolve(now, JobArguments.config(settings).decoding().zone(), false);
       invocation.confirm(
           "Feed %s will go on from %s instead of its checkpoint, which skips or repeats changes. Go on?"
@@ -232,7 +232,7 @@ final class Resume {
   }
 
   /** The new epoch: PD's time, or this machine's while PD is down. */
-  private long now(Given flags, Run last) {
+  private long now(ParsedFlags flags, Run last) {
     long now;
     try {
       now = invocation.cluster(flags).pd().timestamp();

@@ -8,7 +8,7 @@ import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.Request;
+import io.tideline.source.lifecycle.LifecycleCommand;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.pd.ServiceSafePoint;
@@ -31,7 +31,7 @@ final class Savepoint {
     FeedConfig config =
         record == null ? FeedConfig.defaults() : JobArguments.config(record.settings().asGiven());
     Duration keep = invocation.duration(Flag.KEEP, config.gcTtl());
-    feed.require(Request.SAVEPOINT);
+    feed.require(LifecycleCommand.SAVEPOINT);
     TikvCluster cluster =
         invocation.cluster(
             record == null || invocation.given.has(Flag.PD)

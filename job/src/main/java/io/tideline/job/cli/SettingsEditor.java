@@ -6,9 +6,9 @@ import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.ClusterFlags;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
-import io.tideline.job.config.Moment;
+import io.tideline.job.config.ParsedFlags;
+import io.tideline.job.config.TimeArgument;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ final class SettingsEditor {
   private SettingsEditor() {}
 
   /** TiCDC's {@code --schema-registry} is the URI parameter of that name. */
-  static String sinkUri(Given given) {
+  static String sinkUri(ParsedFlags given) {
     String uri = given.required(Flag.SINK_URI);
     return given.has(Flag.SCHEMA_REGISTRY)
         ? uri
@@ -51,7 +51,7 @@ final class SettingsEditor {
 
   /** Checks the result as the job would, and passes on what it would warn of. Secrets stay in. */
   static FeedSettings apply(FeedSettings old, Invocation invocation) {
-    Given given = invocation.given;
+    ParsedFlags given = invocation.given;
     Map<String, List<String>> flags = new TreeMap<>(old.flags());
     ClusterFlags.FLAGS.stream()
         .filter(given::has)
@@ -66,7 +66,8 @@ final class SettingsEditor {
     FeedConfig config =
         given.has(Flag.CONFIG) ? JobArguments.config(given) : JobArguments.config(old.asGiven());
     if (given.has(Flag.TARGET_TS)) {
-      Moment target = Moment.parse(Flag.TARGET_TS.toString(), given.required(Flag.TARGET_TS));
+      TimeArgument target =
+          TimeArgument.parse(Flag.TARGET_TS.toString(), given.required(Flag.TARGET_TS));
       flags.put(
           Flag.TARGET_TS.toString(),
           List.of(target == null ? "0" : Long.toString(target.toTso(config.decoding().zone()))));
@@ -95,7 +96,7 @@ final class SettingsEditor {
 
   /** The stored settings with their literal secrets, which the command must bring back. */
   static FeedSettings unmasked(FeedSettings stored, Invocation invocation) {
-    Given given = invocation.given;
+    ParsedFlags given = invocation.given;
     requireIfMasked(Flag.SINK_URI, stored.asGiven().required(Flag.SINK_URI), given);
     requireIfMasked(Flag.CONFIG, stored.config(), given);
     FeedSettings whole = apply(stored, invocation);
@@ -106,7 +107,7 @@ final class SettingsEditor {
     return whole;
   }
 
-  private static void requireIfMasked(Flag flag, String stored, Given given) {
+  private static void requireIfMasked(Flag flag, String stored, ParsedFlags given) {
     if (MASKED.matcher(stored).find() && !given.has(flag)) {
       throw Exit.BAD_INPUT.because(
           "The feed's %s held a literal secret, which was not stored. Give %s again, or update the feed to use ${env:NAME} or ${file:PATH}."
@@ -114,7 +115,7 @@ final class SettingsEditor {
     }
   }
 
-  private static Map<String, String> flinkSettings(Map<String, String> old, Given given) {
+  private static Map<String, String> flinkSettings(Map<String, String> old, ParsedFlags given) {
     Map<String, String> settings = new TreeMap<>(old);
     for (String pair : given.all(Flag.FLINK_SETTING)) {
       String[] parts = pair.split("=", 2);

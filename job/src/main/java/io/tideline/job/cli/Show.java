@@ -6,8 +6,8 @@ import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.cli.terminal.Times;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.tikv.Tso;
@@ -140,7 +140,7 @@ final class Show {
     facts.put("savepoint", feed.savepoint());
     facts.put("job_id", feed.job() == null ? null : feed.job().id());
     FeedRecord record = feed.record();
-    Given settings = record == null ? new Given(Map.of()) : record.settings().asGiven();
+    ParsedFlags settings = record == null ? new ParsedFlags(Map.of()) : record.settings().asGiven();
     facts.put("sink_uri", settings.text(Flag.SINK_URI));
     facts.put("create_time", record == null ? null : time(record.createdTs()));
     facts.put("start_ts", record == null ? null : record.run().startTs());

@@ -6,7 +6,7 @@ import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.config.ClusterFlags;
 import io.tideline.job.config.ConfigSecrets;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
+import io.tideline.job.config.ParsedFlags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ record ShownSettings(List<String> flags, String config) {
                 flag != Flag.SINK_URI
                     && flag != Flag.TARGET_TS
                     && !ClusterFlags.FLAGS.contains(flag));
-    List<String> flags = new ArrayList<>(new Given(values).words());
+    List<String> flags = new ArrayList<>(new ParsedFlags(values).words());
     settings.flink().forEach((key, value) -> flags.add("-D" + key + "=" + value));
     return new ShownSettings(flags, ConfigSecrets.shown(settings.config()));
   }

@@ -12,7 +12,7 @@ import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.source.lifecycle.FeedEntry;
 import io.tideline.source.lifecycle.FeedSafePoints;
 import io.tideline.source.lifecycle.FeedState;
@@ -141,7 +141,7 @@ final class Starter {
       flink.run(
           jar,
           new FlinkCluster.Request(
-              run.jobId(), new Given(flags).words(), run.restoredFrom(), flinkSettings));
+              run.jobId(), new ParsedFlags(flags).words(), run.restoredFrom(), flinkSettings));
     } catch (CommandException e) {
       // The request of a command that was killed may have got there first.
       if (!e.text().contains("DuplicateJobSubmission")) {

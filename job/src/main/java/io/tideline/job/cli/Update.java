@@ -5,10 +5,10 @@ import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
 import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.lifecycle.Request;
+import io.tideline.source.lifecycle.LifecycleCommand;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
@@ -27,7 +27,7 @@ final class Update {
     FeedRecord record = invocation.record(JobArguments.feedId(invocation.given));
     FeedSettings next = SettingsEditor.masked(SettingsEditor.apply(record.settings(), invocation));
     FeedStatus status = Observer.of(invocation, record);
-    status.require(Request.UPDATE);
+    status.require(LifecycleCommand.UPDATE);
     if (invocation.given.has(Flag.TARGET_TS)) {
       next = withTarget(next, status);
     }
@@ -62,7 +62,7 @@ final class Update {
   }
 
   private static FeedSettings withTarget(FeedSettings settings, FeedStatus status) {
-    Given flags = settings.asGiven();
+    ParsedFlags flags = settings.asGiven();
     long target = Long.parseLong(flags.required(Flag.TARGET_TS));
     if (target != 0 && target < status.checkpointTs()) {
       throw Exit.BAD_INPUT.because(
@@ -76,7 +76,7 @@ final class Update {
   }
 
   private static Map<String, String> describe(FeedSettings settings) {
-    Given flags = settings.asGiven();
+    ParsedFlags flags = settings.asGiven();
     Map<String, String> all =
         new TreeMap<>(
             new FeedOutput(flags.required(Flag.SINK_URI), JobArguments.config(flags))

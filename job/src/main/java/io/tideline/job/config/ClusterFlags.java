@@ -16,7 +16,7 @@ public final class ClusterFlags {
 
   private ClusterFlags() {}
 
-  public static ClusterAccess parse(Given given) {
+  public static ClusterAccess parse(ParsedFlags given) {
     boolean tls = given.has(Flag.CA);
     if (given.has(Flag.CERT) != given.has(Flag.KEY) || (given.has(Flag.CERT) && !tls)) {
       throw new BadInputException("--cert and --key go together, and need --ca. Give all three.");

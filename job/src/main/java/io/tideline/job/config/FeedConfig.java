@@ -5,8 +5,8 @@ import io.tideline.codec.filter.TableSelection;
 import io.tideline.kafka.config.ClientProperties;
 import io.tideline.kafka.config.GoDuration;
 import io.tideline.kafka.config.Parameter;
+import io.tideline.kafka.config.RawSetting;
 import io.tideline.kafka.config.SinkFile;
-import io.tideline.kafka.config.Written;
 import io.tideline.source.table.Decoding;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -137,16 +137,17 @@ public record FeedConfig(
   }
 
   private static SinkFile sink(ConfigFile file, RuleLists rules) {
-    Map<Parameter, Written> values = new EnumMap<>(Parameter.class);
-    Map<String, Written> properties = new TreeMap<>();
+    Map<Parameter, RawSetting> values = new EnumMap<>(Parameter.class);
+    Map<String, RawSetting> properties = new TreeMap<>();
     for (String key : file.keys()) {
       Parameter.withKey(key)
           .ifPresent(
-              parameter -> values.put(parameter, new Written(file.scalar(key), file.place(key))));
+              parameter ->
+                  values.put(parameter, new RawSetting(file.scalar(key), file.place(key))));
       if (key.startsWith(ClientProperties.SECTION)) {
         // A name with dots may be quoted or not.
         String name = key.substring(ClientProperties.SECTION.length()).replace("\"", "");
-        if (properties.put(name, new Written(file.scalar(key), file.place(key))) != null) {
+        if (properties.put(name, new RawSetting(file.scalar(key), file.place(key))) != null) {
           throw file.error(key, "is given twice; keep one");
         }
       }

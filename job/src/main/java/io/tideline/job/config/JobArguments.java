@@ -16,7 +16,7 @@ public record JobArguments(
     String sinkUri,
     String feedId,
     FeedConfig config,
-    ExtentFlags extent,
+    ReadRangeFlags extent,
     Repairs repairs,
     @Nullable Long epoch,
     RunJournal journal) {
@@ -49,19 +49,19 @@ public record JobArguments(
     return of(SYNTAX.parse(args));
   }
 
-  public static JobArguments of(Given given) {
+  public static JobArguments of(ParsedFlags given) {
     return new JobArguments(
         ClusterFlags.parse(given),
         given.required(Flag.SINK_URI),
         feedId(given),
         config(given),
-        ExtentFlags.parse(given),
+        ReadRangeFlags.parse(given),
         Repairs.parse(given),
         given.has(Flag.EPOCH) ? Long.valueOf(given.required(Flag.EPOCH)) : null,
         new RunJournal(given.text(Flag.JOURNAL)));
   }
 
-  public static String feedId(Given given) {
+  public static String feedId(ParsedFlags given) {
     String id = given.required(Flag.CHANGEFEED_ID);
     if (id.length() > MAX_ID_LENGTH || !id.matches("[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*")) {
       throw new BadInputException(
@@ -71,7 +71,7 @@ public record JobArguments(
     return id;
   }
 
-  public static FeedConfig config(Given given) {
+  public static FeedConfig config(ParsedFlags given) {
     if (given.has(Flag.CONFIG_TEXT)) {
       return FeedConfig.stored(
           given.text(Flag.CONFIG, "The config"), given.text(Flag.CONFIG_TEXT, ""));

@@ -14,7 +14,7 @@ public record Repairs(List<String> resnapshots, List<Long> skippedTxns) {
   private static final String NAME = "(?:`((?:[^`]|``)++)`|([^.`*]+))";
   private static final Pattern TABLE = Pattern.compile(NAME + "\\." + NAME);
 
-  public static Repairs parse(Given given) {
+  public static Repairs parse(ParsedFlags given) {
     return new Repairs(
         given.all(Flag.RESNAPSHOT).stream().map(Repairs::table).distinct().toList(),
         given.all(Flag.SKIP_TXN).stream().map(Repairs::startTs).toList());

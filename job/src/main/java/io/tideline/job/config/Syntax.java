@@ -25,7 +25,7 @@ public record Syntax(String synopsis, String description, List<Flag> flags, List
     return usage.toString();
   }
 
-  public Given parse(String... args) {
+  public ParsedFlags parse(String... args) {
     CommandLine.ParseResult result = read(args);
     Map<Flag, List<String>> values = new EnumMap<>(Flag.class);
     for (Flag flag : flags) {
@@ -33,7 +33,7 @@ public record Syntax(String synopsis, String description, List<Flag> flags, List
         values.put(flag, List.copyOf(result.matchedOption(flag.toString()).originalStringValues()));
       }
     }
-    return new Given(values);
+    return new ParsedFlags(values);
   }
 
   private CommandLine commandLine() {

@@ -73,7 +73,7 @@ class ConfigLimitsTest {
   @Test
   void aRecordFromBeforeTheLimitsStillOpens() {
     String text = rules("'shop./" + "a|".repeat(3000) + "orders/'");
-    Given stored = new Given(Map.of(Flag.CONFIG_TEXT, List.of(text)));
+    ParsedFlags stored = new ParsedFlags(Map.of(Flag.CONFIG_TEXT, List.of(text)));
 
     assertThat(JobArguments.config(stored).tables().filter().matches("shop", "orders")).isTrue();
   }

@@ -51,8 +51,8 @@ public final class EventStore implements AutoCloseable {
     return new TableLog(this);
   }
 
-  public synchronized Shelf newShelf() {
-    return new Shelf(this);
+  public synchronized PrewriteBuffer newShelf() {
+    return new PrewriteBuffer(this);
   }
 
   public long memoryUsed() {

@@ -112,8 +112,8 @@ class BudgetsTest {
   void aShelfHoldsWhatAMapWouldWithinTheMemoryBudget() {
     Map<Integer, byte[]> model = new HashMap<>();
     try (EventStore store = new EventStore(MEMORY, DISK, dir)) {
-      Shelf shelf = store.newShelf();
-      Shelf neighbour = store.newShelf();
+      PrewriteBuffer shelf = store.newShelf();
+      PrewriteBuffer neighbour = store.newShelf();
       neighbour.put(key(1), new byte[MEMORY]);
       for (int step = 1; step <= 20_000; step++) {
         int key = random.nextInt(3_000);

@@ -77,7 +77,7 @@ public final class ClientProperties {
         && !name.matches("ssl\\.(enabled\\.protocols|cipher\\.suites)");
   }
 
-  private static void checkValue(ConfigDef.ConfigKey key, Written given) {
+  private static void checkValue(ConfigDef.ConfigKey key, RawSetting given) {
     if (key.type == ConfigDef.Type.CLASS) {
       // It may be a plug-in, which only the processes that connect need to have.
       return;

@@ -26,7 +26,7 @@ public record LargeMessages(boolean sendKey, @Nullable String storage, boolean r
       options.ignore(CLAIM_CHECK_URI, "without claim-check");
       return new LargeMessages(!option.equals("none"), null, false);
     }
-    Written uri = options.given(CLAIM_CHECK_URI);
+    RawSetting uri = options.given(CLAIM_CHECK_URI);
     if (!uri.value().strip().matches("(?i)(/|[a-z][a-z0-9+.-]*://)[^?@]+|abfss?://[^?:]+")) {
       throw uri.error(
           "must be a path of a Flink file system, such as s3://bucket/folder; its keys and endpoint go in Flink's configuration, not here");
@@ -41,7 +41,7 @@ public record LargeMessages(boolean sendKey, @Nullable String storage, boolean r
   }
 
   private static void checkProtocol(Options options) {
-    Written option = options.given(LARGE_OPTION);
+    RawSetting option = options.given(LARGE_OPTION);
     if (options.protocol == ProtocolName.CANAL_JSON) {
       // Only the extension tells a consumer that a row is not whole.
       if (!options.isGiven(TIDB_EXTENSION)) {

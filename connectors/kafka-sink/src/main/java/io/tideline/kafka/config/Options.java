@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** The URI's values laid over the file's, read by type. */
 final class Options {
   final ProtocolName protocol;
-  final Map<String, Written> properties = new TreeMap<>();
+  final Map<String, RawSetting> properties = new TreeMap<>();
   final List<String> notes = new ArrayList<>();
 
-  private final Map<Parameter, Written> values = new EnumMap<>(Parameter.class);
+  private final Map<Parameter, RawSetting> values = new EnumMap<>(Parameter.class);
 
   Options(SinkUri uri, SinkFile file) {
     notes.addAll(uri.notes);
@@ -43,19 +43,19 @@ final class Options {
     return values.containsKey(parameter);
   }
 
-  Written given(Parameter parameter) {
+  RawSetting given(Parameter parameter) {
     return values.getOrDefault(
         parameter,
-        new Written(Objects.requireNonNullElse(parameter.fallback(), ""), parameter.key()));
+        new RawSetting(Objects.requireNonNullElse(parameter.fallback(), ""), parameter.key()));
   }
 
   /** Sets a parameter that follows from another, unless it is given. */
   void imply(Parameter parameter, String value) {
-    values.putIfAbsent(parameter, new Written(value, parameter.key()));
+    values.putIfAbsent(parameter, new RawSetting(value, parameter.key()));
   }
 
   void ignore(Parameter parameter, String why) {
-    Written given = values.remove(parameter);
+    RawSetting given = values.remove(parameter);
     if (given != null) {
       notes.add(given.place() + " has no effect " + why + " and is ignored");
     }

@@ -9,7 +9,7 @@ public enum ProtocolName {
   OPEN_PROTOCOL,
   AVRO;
 
-  static ProtocolName of(Written given) {
+  static ProtocolName of(RawSetting given) {
     return switch (given.value().toLowerCase(Locale.ROOT)) {
       case "canal-json" -> CANAL_JSON;
       case "debezium" -> DEBEZIUM;

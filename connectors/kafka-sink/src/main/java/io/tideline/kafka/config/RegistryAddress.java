@@ -17,7 +17,7 @@ public record RegistryAddress(String url, @Nullable Secret user, @Nullable Secre
       Pattern.compile(
           "(?i)(https?://)(?:([^:/@]+):(.+)@)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?(?:/[\\w./~-]*?)??)/*");
 
-  static RegistryAddress of(Written given, List<String> notes) {
+  static RegistryAddress of(RawSetting given, List<String> notes) {
     Matcher parts = SHAPE.matcher(given.value().strip());
     if (!parts.matches()) {
       throw given.error("must be http[s]://[user:password@]host[:port][/path]");
@@ -26,7 +26,7 @@ public record RegistryAddress(String url, @Nullable Secret user, @Nullable Secre
     if (parts.group(2) == null) {
       return new RegistryAddress(url, null, null);
     }
-    Written password = new Written(unescaped(parts.group(3)), given.place() + "'s password");
+    RawSetting password = new RawSetting(unescaped(parts.group(3)), given.place() + "'s password");
     return new RegistryAddress(
         url, new Secret(unescaped(parts.group(2))), Secret.of(password, notes));
   }

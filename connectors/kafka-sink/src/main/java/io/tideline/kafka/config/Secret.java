@@ -25,7 +25,7 @@ public final class Secret implements Serializable {
   }
 
   /** Warns of a literal. */
-  static Secret of(Written given, List<String> notes) {
+  static Secret of(RawSetting given, List<String> notes) {
     Secret secret = new Secret(given.value());
     if (!secret.isReference()) {
       if (given.value().matches("(?s)\\$\\{.*}|.*\\$\\{(env|file):.*")) {

@@ -9,6 +9,6 @@ import java.util.Map;
  * @param properties for Kafka's client, by its names
  */
 public record SinkFile(
-    Map<Parameter, Written> values, Map<String, Written> properties, TableRules rules) {
+    Map<Parameter, RawSetting> values, Map<String, RawSetting> properties, TableRules rules) {
   public static final SinkFile EMPTY = new SinkFile(Map.of(), Map.of(), TableRules.NONE);
 }

@@ -39,8 +39,8 @@ public final class SinkUri {
   final boolean sslScheme;
   final String brokers;
   final String topic;
-  final Map<Parameter, Written> values = new EnumMap<>(Parameter.class);
-  final Map<String, Written> properties = new TreeMap<>();
+  final Map<Parameter, RawSetting> values = new EnumMap<>(Parameter.class);
+  final Map<String, RawSetting> properties = new TreeMap<>();
   final List<String> notes = new ArrayList<>();
 
   SinkUri(String uri) {
@@ -54,7 +54,7 @@ public final class SinkUri {
     }
     sslScheme = parts.group(1) != null;
     brokers = brokers(parts.group(2));
-    topic = topic(new Written(parts.group(3).replaceFirst("/$", ""), "sink URI: the topic"));
+    topic = topic(new RawSetting(parts.group(3).replaceFirst("/$", ""), "sink URI: the topic"));
     Set<String> names = new HashSet<>();
     boolean afterSecret = false;
     for (String pair : parts.group(4).split("&", -1)) {
@@ -71,7 +71,7 @@ public final class SinkUri {
     }
   }
 
-  static String topic(Written name) {
+  static String topic(RawSetting name) {
     if (name.value().isEmpty()) {
       throw name.error("is missing; name one, as in " + EXAMPLE);
     }
@@ -103,7 +103,7 @@ public final class SinkUri {
   private void add(String name, String value, boolean afterSecret) {
     // With its '=' mistyped, a name runs on into its value.
     String shown = name.replaceFirst("(?s)[^\\w.-].*", "...");
-    Written given = new Written(value, "sink URI: " + shown);
+    RawSetting given = new RawSetting(value, "sink URI: " + shown);
     for (Parameter parameter : Parameter.values()) {
       if (parameter.shortName().equals(name)) {
         if (!parameter.isInUri()) {

@@ -24,7 +24,7 @@ class SinkUriTest {
   void debeziumForTicdcsConsumersPointsToSendDdlUntilThatIsGiven() {
     SinkFile compatible =
         new SinkFile(
-            Map.of(Parameter.TICDC_COMPATIBLE, new Written("true", "ticdc-compatible")),
+            Map.of(Parameter.TICDC_COMPATIBLE, new RawSetting("true", "ticdc-compatible")),
             Map.of(),
             TableRules.NONE);
     String uri = "kafka://127.0.0.1:1/rows?protocol=debezium";

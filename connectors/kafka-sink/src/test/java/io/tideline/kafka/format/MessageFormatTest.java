@@ -17,9 +17,9 @@ import io.tideline.kafka.KafkaMessage;
 import io.tideline.kafka.avro.Avro;
 import io.tideline.kafka.avro.SchemaRegistry;
 import io.tideline.kafka.config.Parameter;
+import io.tideline.kafka.config.RawSetting;
 import io.tideline.kafka.config.SinkFile;
 import io.tideline.kafka.config.SinkSettings;
-import io.tideline.kafka.config.Written;
 import io.tideline.kafka.protocol.Buffers;
 import io.tideline.kafka.protocol.Payload;
 import io.tideline.kafka.route.Dispatcher;
@@ -51,7 +51,7 @@ class MessageFormatTest {
   private static final byte[] OLD = row("0a02 80000009 32");
   private static final byte[] NEW = row("0a02 8000000c 00");
 
-  private final Map<Parameter, Written> file = new EnumMap<>(Parameter.class);
+  private final Map<Parameter, RawSetting> file = new EnumMap<>(Parameter.class);
   private final List<String> newcomers = new ArrayList<>();
   private TableRules rules = TableRules.NONE;
   private String definition = definition("orders", "id", "total", TOTAL);
@@ -376,7 +376,7 @@ class MessageFormatTest {
   }
 
   private void set(Parameter parameter, String value) {
-    file.put(parameter, new Written(value, parameter.key()));
+    file.put(parameter, new RawSetting(value, parameter.key()));
   }
 
   private SinkSettings settings(String parameters) {

@@ -117,7 +117,7 @@ public final class Catalog {
    * @return a change for each name that has a new definition or a DDL to announce. A database comes
    *     ahead of the tables that it brings, and after those that it takes
    */
-  public List<TableChange> apply(long commitTs, List<Write> writes)
+  public List<SchemaChange> apply(long commitTs, List<Write> writes)
       throws UnfollowableDdlException {
     Commit commit = new Commit(writes);
     if (commit.jobs.stream().anyMatch(DdlJob::commitsToFlashback)) {
@@ -164,7 +164,7 @@ public final class Catalog {
             }
           }
         });
-    List<TableChange> changes =
+    List<SchemaChange> changes =
         new ArrayList<>(
             databaseChanges(commitTs, commit, Action.DATABASE, Action.RECOVER_DATABASE));
     changes.addAll(changeSet.changes());
@@ -239,14 +239,14 @@ public final class Catalog {
     return keys;
   }
 
-  private List<TableChange> databaseChanges(long commitTs, Commit commit, Action... kinds) {
-    List<TableChange> changes = new ArrayList<>();
+  private List<SchemaChange> databaseChanges(long commitTs, Commit commit, Action... kinds) {
+    List<SchemaChange> changes = new ArrayList<>();
     for (DdlJob job : commit.jobs) {
       if (job.completes() && List.of(kinds).contains(job.action())) {
         String name = databaseName(job.databaseId(), commit);
         if (selection.filter().matchesDatabase(name)) {
           changes.add(
-              new TableChange(
+              new SchemaChange(
                   Names.databaseKey(name), commitTs, null, databaseDdl(job, name, commit)));
         }
       }

@@ -40,30 +40,31 @@ final class ChangeSet {
   }
 
   /** The changes to announced names. A view or a child table comes after what it reads. */
-  List<TableChange> changes() {
-    List<TableChange> changes =
+  List<SchemaChange> changes() {
+    List<SchemaChange> changes =
         new ArrayList<>(
             new Renames(commit, filter, before.values(), after.values()).changes(commitTs));
     changes.addAll(exchange());
     Set<String> names = new TreeSet<>(before.keySet());
     names.addAll(after.keySet());
     changes.forEach(moved -> names.remove(moved.name()));
-    Map<String, TableChange> unplaced = new TreeMap<>();
+    Map<String, SchemaChange> unplaced = new TreeMap<>();
     names.forEach(
         name -> unplaced.computeIfAbsent(name, n -> changeOf(before.get(n), after.get(n))));
     names.forEach(name -> place(name, unplaced, changes));
     return changes;
   }
 
-  private static void place(String name, Map<String, TableChange> unplaced, List<TableChange> to) {
-    TableChange change = unplaced.remove(name);
+  private static void place(
+      String name, Map<String, SchemaChange> unplaced, List<SchemaChange> to) {
+    SchemaChange change = unplaced.remove(name);
     if (change != null) {
       change.reads().forEach(read -> place(read, unplaced, to));
       to.add(change);
     }
   }
 
-  private @Nullable TableChange changeOf(@Nullable Version old, @Nullable Version now) {
+  private @Nullable SchemaChange changeOf(@Nullable Version old, @Nullable Version now) {
     if (now == null || !now.announced()) {
       return old != null && old.announced() ? vanished(old) : null;
     }
@@ -77,7 +78,7 @@ final class ChangeSet {
   }
 
   /** Between two captured tables. With only one, the rows come from outside: see altered. */
-  private List<TableChange> exchange() {
+  private List<SchemaChange> exchange() {
     DdlJob job = commit.jobOf(Action.EXCHANGE_PARTITION);
     Version partitioned = null;
     Version plain = null;
@@ -94,11 +95,11 @@ final class ChangeSet {
     }
     Ddl ddl = Restatements.ofExchange(job, partitioned, plain);
     return List.of(
-        new TableChange(plain.name(), commitTs, plain.definition(), null, true, false),
-        new TableChange(partitioned.name(), commitTs, partitioned.definition(), ddl, true, false));
+        new SchemaChange(plain.name(), commitTs, plain.definition(), null, true, false),
+        new SchemaChange(partitioned.name(), commitTs, partitioned.definition(), ddl, true, false));
   }
 
-  private TableChange appeared(Version now) {
+  private SchemaChange appeared(Version now) {
     DdlJob job = commit.jobOn(now.id());
     if (job == null || job.action() != Action.CREATE_TABLE) {
       return change(null, now, now.creation(), true, List.of());
@@ -108,9 +109,9 @@ final class ChangeSet {
   }
 
   /** A job's own text names every table of its statement. */
-  private TableChange vanished(Version old) {
+  private SchemaChange vanished(Version old) {
     boolean withDatabase = commit.deletedDatabases.contains(old.key().databaseId());
-    return new TableChange(
+    return new SchemaChange(
         old.name(),
         commitTs,
         null,
@@ -120,11 +121,11 @@ final class ChangeSet {
         Restatements.reads(old, null, List.of()));
   }
 
-  private TableChange replaced(Version old, Version now) {
+  private SchemaChange replaced(Version old, Version now) {
     return change(old, now, now.dropIfExists().then(now.creation()), true, List.of());
   }
 
-  private @Nullable TableChange altered(Version old, Version now) {
+  private @Nullable SchemaChange altered(Version old, Version now) {
     DdlJob job = commit.jobOn(old.id());
     TableInfo oldInfo = TableInfo.parse(old.table().json());
     TableInfo newInfo = TableInfo.parse(now.table().json());
@@ -147,23 +148,23 @@ final class ChangeSet {
     }
     return Arrays.equals(old.table().json(), now.table().json())
         ? null
-        : new TableChange(now.name(), commitTs, now.definition(), null);
+        : new SchemaChange(now.name(), commitTs, now.definition(), null);
   }
 
-  private @Nullable TableChange viewChange(@Nullable Version old, Version now) {
+  private @Nullable SchemaChange viewChange(@Nullable Version old, Version now) {
     if (old != null && old.id() == now.id()) {
       return null;
     }
     DdlJob job = commit.jobOn(now.id());
     Ddl ddl =
         job != null && job.action() == Action.VIEW ? restatements.ofView(job, now) : now.creation();
-    return new TableChange(
+    return new SchemaChange(
         now.name(), commitTs, null, ddl, false, false, Restatements.reads(null, now, List.of()));
   }
 
-  private TableChange change(
+  private SchemaChange change(
       @Nullable Version old, Version now, Ddl ddl, boolean bringsRows, List<TableName> copied) {
-    return new TableChange(
+    return new SchemaChange(
         now.name(),
         commitTs,
         now.definition(),

@@ -44,19 +44,19 @@ final class Renames {
   }
 
   /** A change for each announced name that is left or taken. The first announces all. */
-  List<TableChange> changes(long commitTs) {
+  List<SchemaChange> changes(long commitTs) {
     Set<String> names = new TreeSet<>();
     Set<String> reads = new TreeSet<>();
     for (Move move : byNewName.values()) {
       Stream.of(move.from, move.to).filter(Version::announced).forEach(v -> names.add(v.name()));
       reads.addAll(Restatements.reads(null, move.to, List.of()));
     }
-    List<TableChange> changes = new ArrayList<>();
+    List<SchemaChange> changes = new ArrayList<>();
     for (String name : names) {
       Move arriving = byNewName.get(name);
       boolean captured = arriving != null && arriving.to.captured();
       changes.add(
-          new TableChange(
+          new SchemaChange(
               name,
               commitTs,
               arriving != null && captured ? arriving.to.definition() : null,

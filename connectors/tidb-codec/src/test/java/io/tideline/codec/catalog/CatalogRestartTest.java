@@ -43,7 +43,7 @@ class CatalogRestartTest {
       if (restarted.size() > COMMITS_FOLLOWED_AFTER_RESTART) {
         restarted.remove(0);
       }
-      List<TableChange> changes = steady.apply(++ts, step.writes());
+      List<SchemaChange> changes = steady.apply(++ts, step.writes());
       assertThat(changes.stream().filter(c -> c.ddl() != null).map(c -> c.ddl().type()).toList())
           .as("announced at %d", ts)
           .isEqualTo(step.announces() == 0 ? List.of() : List.of(step.announces()));
@@ -82,7 +82,7 @@ class CatalogRestartTest {
     return catalog;
   }
 
-  private static List<String> describe(List<TableChange> changes) {
+  private static List<String> describe(List<SchemaChange> changes) {
     return changes.stream()
         .map(c -> c.name() + c.commitTs() + c.ddl() + describe(c.definition()))
         .toList();

@@ -101,7 +101,7 @@ class CatalogTest {
     ObjectNode job = job(60, 0, DONE).put("query", first + "; " + second + ";");
     job.withObject("binlog").putArray("MultipleTableInfos").add(keyed(8, "b")).add(keyed(7, "a;"));
     assertThat(apply(row(job), put(SHOP, keyed(7, "a;")), put(SHOP, keyed(8, "b"))))
-        .extracting(TableChange::ddl)
+        .extracting(SchemaChange::ddl)
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("subjects")
         .containsExactly(new Ddl(3, "Shop", "a;", second), new Ddl(3, "Shop", "b", first));
   }
@@ -126,7 +126,7 @@ class CatalogTest {
     assertThat(apply(job, delete(SHOP, 100)))
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("ddl.subjects")
         .containsExactly(
-            new TableChange(
+            new SchemaChange(
                 "`shop`.`t`", 9, null, new Ddl(4, "Shop", "T", "DROP TABLE `Shop`.`T`")));
   }
 
@@ -355,7 +355,7 @@ class CatalogTest {
         .hasMessageContaining("database 77");
   }
 
-  private List<TableChange> apply(Write... writes) throws UnfollowableDdlException {
+  private List<SchemaChange> apply(Write... writes) throws UnfollowableDdlException {
     return catalog.apply(9, List.of(writes));
   }
 

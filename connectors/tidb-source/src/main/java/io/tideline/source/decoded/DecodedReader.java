@@ -1,6 +1,6 @@
 package io.tideline.source.decoded;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.source.Failures;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
@@ -106,12 +106,12 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
 
   /** Nothing downstream can move rows between names, so those that move are read again. */
   private static ScheduledChange withMovedRows(ScheduledChange scheduled) {
-    TableChange change = scheduled.change();
+    SchemaChange change = scheduled.change();
     if (!change.joint() || change.definition() == null) {
       return scheduled;
     }
     return new ScheduledChange(
-        new TableChange(
+        new SchemaChange(
             change.name(), change.commitTs(), change.definition(), change.ddl(), true, true),
         scheduled.after());
   }

@@ -1,6 +1,6 @@
 package io.tideline.source.decoded;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * enumerator sends them all again, from the global checkpoint on.
  */
 final class Definitions {
-  private final Map<String, NavigableMap<Long, TableChange>> byName = new HashMap<>();
+  private final Map<String, NavigableMap<Long, SchemaChange>> byName = new HashMap<>();
 
-  void add(TableChange change) {
+  void add(SchemaChange change) {
     byName.computeIfAbsent(change.name(), name -> new TreeMap<>()).put(change.commitTs(), change);
   }
 
   /** The one that holds for a commit at {@code ts}. */
   @Nullable TableDefinition before(String name, long ts) {
-    NavigableMap<Long, TableChange> changes = byName.get(name);
-    Map.Entry<Long, TableChange> last = changes == null ? null : changes.lowerEntry(ts);
+    NavigableMap<Long, SchemaChange> changes = byName.get(name);
+    Map.Entry<Long, SchemaChange> last = changes == null ? null : changes.lowerEntry(ts);
     return last == null ? null : last.getValue().definition();
   }
 
@@ -31,7 +31,7 @@ final class Definitions {
     byName.computeIfPresent(
         name,
         (unused, changes) -> {
-          Map.Entry<Long, TableChange> last = changes.floorEntry(ts);
+          Map.Entry<Long, SchemaChange> last = changes.floorEntry(ts);
           if (last != null) {
             changes.headMap(last.getKey(), last.getValue().definition() == null).clear();
           }

@@ -1,7 +1,7 @@
 package io.tideline.source.decoded;
 
 import io.tideline.codec.CodecException;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.row.RowDecoder;
@@ -43,7 +43,7 @@ final class Delivery<T> {
     rowsReplayed = metrics.counter("rowsReplayed");
   }
 
-  void expect(TableChange change) {
+  void expect(SchemaChange change) {
     definitions.add(change);
   }
 
@@ -62,7 +62,7 @@ final class Delivery<T> {
       TableDefinition definition = definitions.before(name, rows.get(0).position().commitTs());
       deliver(name, Objects.requireNonNull(definition, name), false, rows, out);
     }
-    TableChange change = batch.change();
+    SchemaChange change = batch.change();
     if (change != null && Position.afterRowsAt(change.commitTs()).isAfter(batch.previous())) {
       long ts = change.commitTs();
       TableDefinition old =

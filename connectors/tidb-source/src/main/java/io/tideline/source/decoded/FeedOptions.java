@@ -4,9 +4,9 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
-import io.tideline.source.Extent;
-import io.tideline.source.Launch;
+import io.tideline.source.ReadRange;
 import io.tideline.source.SourceSettings;
+import io.tideline.source.StartOptions;
 import io.tideline.tikv.ClusterAccess;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TlsFiles;
@@ -81,7 +81,7 @@ public final class FeedOptions {
   private static final Pattern HOST_PAIR = Pattern.compile("([\\w.-]+)\\s*:\\s*([\\w.-]+)");
 
   private final ClusterAccess access;
-  private final Extent.Startup startup;
+  private final ReadRange.Startup startup;
   private final @Nullable String feedId;
   private final Duration gcTtl;
   private final Duration gcRetention;
@@ -111,7 +111,7 @@ public final class FeedOptions {
   }
 
   public boolean isSnapshotOnly() {
-    return startup == Extent.Startup.SNAPSHOT;
+    return startup == ReadRange.Startup.SNAPSHOT;
   }
 
   public CatalogBrowser browse() {
@@ -134,14 +134,14 @@ public final class FeedOptions {
               now,
               access,
               cluster.pd().clusterId(),
-              new Extent(startup, now, Extent.ENDLESS),
+              new ReadRange(startup, now, ReadRange.ENDLESS),
               tables,
               gcTtl,
               gcRetention,
               eventStoreBytes,
               eventStoreDiskBytes,
               snapshotRate,
-              Launch.plain());
+              StartOptions.plain());
       return new DecodedSource<>(settings, format, eventTime);
     }
   }
@@ -192,11 +192,11 @@ public final class FeedOptions {
     return Map.copyOf(mapping);
   }
 
-  private static Extent.Startup startup(String mode) {
+  private static ReadRange.Startup startup(String mode) {
     return switch (mode.strip().toLowerCase(Locale.ROOT)) {
-      case "initial" -> Extent.Startup.INITIAL;
-      case "latest-offset" -> Extent.Startup.LATEST;
-      case "snapshot" -> Extent.Startup.SNAPSHOT;
+      case "initial" -> ReadRange.Startup.INITIAL;
+      case "latest-offset" -> ReadRange.Startup.LATEST;
+      case "snapshot" -> ReadRange.Startup.SNAPSHOT;
       default -> throw refusal(STARTUP, "must be initial, latest-offset or snapshot");
     };
   }

@@ -1,6 +1,6 @@
 package io.tideline.source.decoded;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.source.Failures;
 import io.tideline.tikv.Tso;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public record TableStep(
-    @Nullable TableVersion before, @Nullable TableVersion after, TableChange change) {
+    @Nullable TableVersion before, @Nullable TableVersion after, SchemaChange change) {
   private static final int TRUNCATE_TABLE = 11;
   private static final int DROP_PARTITION = 20;
   private static final int TRUNCATE_PARTITION = 23;

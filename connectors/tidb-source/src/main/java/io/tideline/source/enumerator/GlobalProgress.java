@@ -1,8 +1,8 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.source.Failures;
-import io.tideline.source.Launch;
 import io.tideline.source.SourceSettings;
+import io.tideline.source.StartOptions;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Derives the global checkpoint from the readers' reports, and tells when the feed is stuck. */
 final class GlobalProgress {
   private final long endTs;
-  private final Launch launch;
+  private final StartOptions launch;
   private final List<Resnapshot> resnapshots;
   private final Lifecycle lifecycle;
 
@@ -71,7 +71,7 @@ final class GlobalProgress {
       int subtask,
       ReaderCheckpointed report,
       int readers,
-      SchemaFeed.Update schema,
+      SchemaTracker.Update schema,
       @Nullable String problem) {
     checkpointed.put(subtask, report.ts());
     if (checkpointed.size() < readers) {

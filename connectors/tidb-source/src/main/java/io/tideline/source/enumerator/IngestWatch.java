@@ -2,7 +2,7 @@ package io.tideline.source.enumerator;
 
 import com.google.protobuf.ByteString;
 import io.tideline.codec.catalog.ImportJobs;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.source.TableRanges;
@@ -73,7 +73,7 @@ final class IngestWatch implements AutoCloseable {
     thread.scheduleWithFixedDelay(this::round, 0, PERIOD_SECONDS, TimeUnit.SECONDS);
   }
 
-  void note(SchemaFeed.Update update) {
+  void note(SchemaTracker.Update update) {
     thread.execute(
         () -> {
           update.changes().forEach(this::apply);
@@ -86,7 +86,7 @@ final class IngestWatch implements AutoCloseable {
     Threads.stop(thread);
   }
 
-  private void apply(TableChange change) {
+  private void apply(SchemaChange change) {
     TableDefinition table = change.definition();
     if (table == null) {
       tables.remove(change.name());

@@ -1,6 +1,6 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Extent;
+import io.tideline.source.ReadRange;
 import io.tideline.source.event.Progress;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
@@ -22,7 +22,7 @@ final class Openings {
   /** The tables that the feed met only when it had ended. */
   private final Set<String> tooLate = new HashSet<>();
 
-  Openings(EnumeratorState from, Extent extent) {
+  Openings(EnumeratorState from, ReadRange extent) {
     firstLoad = from.isInFirstLoad();
     // Until a start has read the catalog, its position tells what it was asked for.
     sendsExistingRows = from.admitted() ? extent.sendsExistingRows() : firstLoad;

@@ -2,7 +2,7 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.ImportJobs;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.SourceSettings;
 import io.tideline.source.TableRanges;
@@ -10,7 +10,7 @@ import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
 import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.Tso;
-import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.ChangeLogClient;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -30,10 +30,10 @@ final class SchemaFollower implements AutoCloseable {
   private final Consumer<Throwable> onFailure;
   private final Consumer<UnsentImports.Import> onImport;
   private final TikvCluster cluster;
-  private final ChangeFeed feed;
+  private final ChangeLogClient feed;
   private final ExecutorService loader = Threads.single("catalog");
   private final ImportTasks imports;
-  private volatile @Nullable SchemaFeed schemaFeed;
+  private volatile @Nullable SchemaTracker schemaFeed;
   private volatile @Nullable IngestWatch ingests;
 
   SchemaFollower(
@@ -44,7 +44,7 @@ final class SchemaFollower implements AutoCloseable {
     this.settings = settings;
     this.onFailure = onFailure;
     cluster = settings.connect();
-    feed = new ChangeFeed(cluster, ChangeFeed.DEFAULT_STALL_LIMIT, onFailure);
+    feed = new ChangeLogClient(cluster, ChangeLogClient.DEFAULT_STALL_LIMIT, onFailure);
     imports = new ImportTasks(cluster.pd()::importTasks);
   }
 
@@ -53,7 +53,7 @@ final class SchemaFollower implements AutoCloseable {
       EnumeratorState from,
       long endTs,
       List<Resnapshot> resnapshots,
-      Consumer<SchemaFeed.Update> updates) {
+      Consumer<SchemaTracker.Update> updates) {
     execute(() -> load(from, endTs, resnapshots, updates));
   }
 
@@ -65,7 +65,7 @@ final class SchemaFollower implements AutoCloseable {
 
   /** What has long held the schema feed back, or else an import that needs attention. */
   @Nullable String problem() {
-    SchemaFeed current = schemaFeed;
+    SchemaTracker current = schemaFeed;
     String stall = current == null ? null : current.problem();
     return stall != null ? stall : imports.problem();
   }
@@ -99,16 +99,16 @@ final class SchemaFollower implements AutoCloseable {
       EnumeratorState from,
       long endTs,
       List<Resnapshot> resnapshots,
-      Consumer<SchemaFeed.Update> updates) {
+      Consumer<SchemaTracker.Update> updates) {
     ClosingClasses.load();
     Admission.admit(from, settings, cluster.pd());
     long position = from.globalCheckpoint();
 
     Catalog catalog = CatalogScan.at(position, cluster, settings.tables());
     catalog.keepWithoutKey(Set.copyOf(from.lostKeys()));
-    List<TableChange> tables =
+    List<SchemaChange> tables =
         catalog.tables().entrySet().stream()
-            .map(table -> new TableChange(table.getKey(), position, table.getValue(), null))
+            .map(table -> new SchemaChange(table.getKey(), position, table.getValue(), null))
             .toList();
     LOG.info(
         "Feed {} starts at {} with {} table(s).",
@@ -119,11 +119,12 @@ final class SchemaFollower implements AutoCloseable {
     ImportJobs jobs = catalog.watchImports();
     IngestWatch watch = new IngestWatch(cluster, jobs, onImport);
     ingests = watch;
-    Consumer<SchemaFeed.Update> listeners = updates.andThen(watch::note);
-    listeners.accept(new SchemaFeed.Update(tables, position, null));
+    Consumer<SchemaTracker.Update> listeners = updates.andThen(watch::note);
+    listeners.accept(new SchemaTracker.Update(tables, position, null));
     if (position < endTs) {
       watch.start();
-      SchemaFeed started = new SchemaFeed(catalog, jobs, position, endTs, resnapshots, listeners);
+      SchemaTracker started =
+          new SchemaTracker(catalog, jobs, position, endTs, resnapshots, listeners);
       started.subscribe(feed);
       schemaFeed = started;
     }

@@ -1,6 +1,6 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
@@ -26,7 +26,7 @@ final class SchemaLog {
   private final DdlOrder order = new DdlOrder();
 
   /** Takes whole commits, in order. */
-  List<ScheduledChange> append(List<TableChange> changes) {
+  List<ScheduledChange> append(List<SchemaChange> changes) {
     List<ScheduledChange> scheduled = order.schedule(changes);
     later.addAll(scheduled);
     return scheduled;
@@ -34,7 +34,7 @@ final class SchemaLog {
 
   void foldUpTo(long globalCheckpoint) {
     while (!later.isEmpty() && later.getFirst().ts() <= globalCheckpoint) {
-      TableChange change = later.removeFirst().change();
+      SchemaChange change = later.removeFirst().change();
       order.forget(change);
       if (change.definition() != null && change.definition().lostKey()) {
         lostKeys.add(change.name());

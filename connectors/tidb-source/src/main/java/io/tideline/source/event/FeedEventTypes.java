@@ -1,7 +1,7 @@
 package io.tideline.source.event;
 
 import io.tideline.codec.catalog.Ddl;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
@@ -95,15 +95,15 @@ public final class FeedEventTypes {
   }
 
   /** Without the flags, which are for the reader. */
-  private static void writeChange(TableChange change, DataOutput out) throws IOException {
+  private static void writeChange(SchemaChange change, DataOutput out) throws IOException {
     Fields.writeString(change.name(), out);
     out.writeLong(change.commitTs());
     Fields.writeOptional(change.definition(), TableDefinition::send, out);
     Fields.writeOptional(change.ddl(), FeedEventTypes::writeDdl, out);
   }
 
-  private static TableChange readChange(DataInput in) throws IOException {
-    return new TableChange(
+  private static SchemaChange readChange(DataInput in) throws IOException {
+    return new SchemaChange(
         Fields.readString(in),
         in.readLong(),
         Fields.readOptional(TableDefinition::receive, in),

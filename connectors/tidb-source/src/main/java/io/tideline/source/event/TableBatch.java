@@ -1,6 +1,6 @@
 package io.tideline.source.event;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous the furthest position emitted before this batch
  */
 public record TableBatch(
-    String name, Position previous, RowBlock rows, @Nullable TableChange change)
+    String name, Position previous, RowBlock rows, @Nullable SchemaChange change)
     implements FeedEvent {
   @Override
   public String key() {

@@ -5,8 +5,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 
 /**
- * What errors, retries and progress do to a feed's state; {@link Request} has the operator's side.
- * It does no I/O. Flink's restart strategy does the waiting, with the backoff given here.
+ * What errors, retries and progress do to a feed's state; {@link LifecycleCommand} has the
+ * operator's side. It does no I/O. Flink's restart strategy does the waiting, with the backoff
+ * given here.
  */
 public final class Lifecycle {
   public static final Duration FIRST_BACKOFF = Duration.ofSeconds(10);

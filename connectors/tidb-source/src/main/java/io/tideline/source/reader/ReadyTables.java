@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that may have something to release, served in turn. Thread-safe. */
 final class ReadyTables {
-  private final Set<TableFeed> ready = new LinkedHashSet<>();
+  private final Set<TableStream> ready = new LinkedHashSet<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
 
-  synchronized void add(TableFeed table) {
+  synchronized void add(TableStream table) {
     ready.add(table);
     signal();
   }
@@ -20,11 +20,11 @@ final class ReadyTables {
     available.complete(null);
   }
 
-  synchronized @Nullable TableFeed next() {
+  synchronized @Nullable TableStream next() {
     if (ready.isEmpty()) {
       return null;
     }
-    TableFeed first = ready.iterator().next();
+    TableStream first = ready.iterator().next();
     ready.remove(first);
     return first;
   }

@@ -1,11 +1,11 @@
 package io.tideline.source.reader;
 
-import io.tideline.state.store.Shelf;
+import io.tideline.state.store.PrewriteBuffer;
 import io.tideline.tikv.feed.Scratch;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a registration's unmatched prewrites under the event store's budgets. */
-record ShelfScratch(Shelf shelf) implements Scratch {
+record ShelfScratch(PrewriteBuffer shelf) implements Scratch {
   @Override
   public void put(byte[] key, byte[] value) {
     shelf.put(key, value);

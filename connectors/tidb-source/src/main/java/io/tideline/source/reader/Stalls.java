@@ -16,18 +16,18 @@ final class Stalls {
   private static final int TABLES_NAMED = 3;
 
   /** A table's position moves while the list is sorted. */
-  private record Behind(TableFeed table, long position) {}
+  private record Behind(TableStream table, long position) {}
 
-  private final Collection<TableFeed> tables;
+  private final Collection<TableStream> tables;
   private final LongSupplier clock;
   private final long createdMillis;
-  private volatile long schemaResolvedTs = FeedReader.NOT_STARTED;
+  private volatile long schemaResolvedTs = TidbSourceReader.NOT_STARTED;
   private volatile long endTs = Long.MAX_VALUE;
 
   /**
    * @param tables a live view that any thread may read
    */
-  Stalls(Collection<TableFeed> tables, LongSupplier clock) {
+  Stalls(Collection<TableStream> tables, LongSupplier clock) {
     this.tables = tables;
     this.clock = clock;
     createdMillis = clock.getAsLong();
@@ -41,15 +41,15 @@ final class Stalls {
   /** The age of the ts up to which TiKV has sent everything. Tables in a snapshot do not count. */
   long resolvedLagMillis() {
     long schemaTs = schemaResolvedTs;
-    return schemaTs == FeedReader.NOT_STARTED
+    return schemaTs == TidbSourceReader.NOT_STARTED
         ? clock.getAsLong() - createdMillis
-        : lagMillis(tables.stream().mapToLong(TableFeed::resolvedTs).reduce(schemaTs, Math::min));
+        : lagMillis(tables.stream().mapToLong(TableStream::resolvedTs).reduce(schemaTs, Math::min));
   }
 
   /** Empty when no table is far behind. Shows names, ids and timestamps, but no key or value. */
   String describe() {
     long schemaTs = schemaResolvedTs;
-    if (schemaTs == FeedReader.NOT_STARTED) {
+    if (schemaTs == TidbSourceReader.NOT_STARTED) {
       return resolvedLagMillis() > LIMIT.toMillis()
           ? "Nothing is read yet: the JobManager is still protecting the position in PD or reading the catalog."
           : "";

@@ -29,7 +29,7 @@ public final class Messages {
   public record SchemaResolved(long ts) implements SourceEvent {}
 
   /** Completed checkpoints hold these. */
-  public record Reached(List<Milestone> milestones) implements SourceEvent {}
+  public record Reached(List<DdlBarrier> milestones) implements SourceEvent {}
 
   /** To a name's owner: its snapshot has been dealt out, or a checkpoint holds all of it. */
   public record SnapshotMoved(SnapshotId id, TableSplit.Snapshot phase) implements SourceEvent {}
@@ -55,7 +55,7 @@ public final class Messages {
    */
   public record ReaderCheckpointed(
       long ts,
-      List<Milestone> milestones,
+      List<DdlBarrier> milestones,
       List<SnapshotId> wanted,
       List<SnapshotId> finished,
       boolean snapshotMoved,

@@ -1,7 +1,7 @@
 package io.tideline.source.table;
 
 import io.tideline.codec.catalog.Ddl;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.format.ChangeFormat;
 import io.tideline.source.Failures;
@@ -117,7 +117,7 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
       }
       delivered = row.position();
     }
-    TableChange change = batch.change();
+    SchemaChange change = batch.change();
     if (change == null || !Position.afterRowsAt(change.commitTs()).isAfter(delivered)) {
       return new TableCheckpoint(delivered, from.schemaTs());
     }
@@ -135,7 +135,7 @@ public final class TableOperator<T> extends KeyedProcessFunction<String, FeedEve
     }
   }
 
-  private TableCheckpoint apply(TableChange change, long oldSchemaTs, Collector<T> out)
+  private TableCheckpoint apply(SchemaChange change, long oldSchemaTs, Collector<T> out)
       throws Exception {
     long ts = change.commitTs();
     if (change.ddl() != null) {

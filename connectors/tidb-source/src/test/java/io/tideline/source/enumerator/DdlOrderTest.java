@@ -3,8 +3,8 @@ package io.tideline.source.enumerator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.Ddl;
-import io.tideline.codec.catalog.TableChange;
-import io.tideline.source.split.Milestone;
+import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.source.split.DdlBarrier;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -17,14 +17,14 @@ class DdlOrderTest {
   @Test
   void aDdlThatReadsATableComesBetweenThatTablesDdl() {
     assertThat(waitsOf(ddl(PLAN, 10))).isEmpty();
-    assertThat(waitsOf(ddl(COPY, 20, PLAN))).containsExactly(new Milestone(PLAN, 10, true));
-    assertThat(waitsOf(ddl(PLAN, 30))).containsExactly(new Milestone(COPY, 20, true));
+    assertThat(waitsOf(ddl(COPY, 20, PLAN))).containsExactly(new DdlBarrier(PLAN, 10, true));
+    assertThat(waitsOf(ddl(PLAN, 30))).containsExactly(new DdlBarrier(COPY, 20, true));
     assertThat(waitsOf(ddl(PLAN, 40))).isEmpty();
   }
 
   @Test
   void nothingWaitsForWhatTheGlobalCheckpointHasPassed() {
-    TableChange copy = ddl(COPY, 20, PLAN);
+    SchemaChange copy = ddl(COPY, 20, PLAN);
     waitsOf(copy);
     order.forget(copy);
 
@@ -38,11 +38,11 @@ class DdlOrderTest {
     assertThat(waitsOf(ddl(PLAN, 20, PLAN))).isEmpty();
   }
 
-  private List<Milestone> waitsOf(TableChange change) {
+  private List<DdlBarrier> waitsOf(SchemaChange change) {
     return order.schedule(List.of(change)).get(0).after();
   }
 
-  private static TableChange ddl(String name, long ts, String... reads) {
-    return new TableChange(name, ts, null, new Ddl(0, "", "", ""), false, false, List.of(reads));
+  private static SchemaChange ddl(String name, long ts, String... reads) {
+    return new SchemaChange(name, ts, null, new Ddl(0, "", "", ""), false, false, List.of(reads));
   }
 }

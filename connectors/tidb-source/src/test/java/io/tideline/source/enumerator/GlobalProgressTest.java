@@ -3,9 +3,9 @@ package io.tideline.source.enumerator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.source.Extent;
-import io.tideline.source.Launch;
+import io.tideline.source.ReadRange;
 import io.tideline.source.SourceSettings;
+import io.tideline.source.StartOptions;
 import io.tideline.source.lifecycle.RunJournal;
 import io.tideline.source.split.Messages.ReaderCheckpointed;
 import java.time.Duration;
@@ -44,7 +44,7 @@ class GlobalProgressTest {
   void progressIsASnapshotOrTheSlowestPositionMoving(
       long ts, boolean snapshot, boolean slowest, long otherTs, boolean moved) {
     GlobalProgress progress = restored(LONG_AGO);
-    SchemaFeed.Update schema = new SchemaFeed.Update(List.of(), 300, null);
+    SchemaTracker.Update schema = new SchemaTracker.Update(List.of(), 300, null);
 
     progress.onReport(
         0,
@@ -65,9 +65,10 @@ class GlobalProgressTest {
   }
 
   private static GlobalProgress restored(Instant submittedAt) {
-    Launch launch =
-        new Launch(submittedAt, false, Duration.ofMinutes(30), List.of(), 0, RunJournal.NONE, null);
-    Extent extent = new Extent(Extent.Startup.LATEST, 1, Extent.ENDLESS);
+    StartOptions launch =
+        new StartOptions(
+            submittedAt, false, Duration.ofMinutes(30), List.of(), 0, RunJournal.NONE, null);
+    ReadRange extent = new ReadRange(ReadRange.Startup.LATEST, 1, ReadRange.ENDLESS);
     return new GlobalProgress(
         new EnumeratorState("f", 1, 1, 100, List.of(), true, LONG_AGO, List.of()),
         new SourceSettings(

@@ -3,9 +3,9 @@ package io.tideline.source.enumerator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.source.Extent;
+import io.tideline.source.ReadRange;
 import io.tideline.source.event.Progress;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
@@ -20,7 +20,7 @@ class OpeningsTest {
   @Test
   void aFirstLoadThatAnEarlierReleaseStoredUnopenedIsStillOwed() {
     assertThat(
-            restored(11, Extent.Startup.LATEST)
+            restored(11, ReadRange.Startup.LATEST)
                 .complete(List.of(TableSplit.fresh("known")), SCHEMAS, at(false)))
         .containsExactly(
             TableSplit.opening("known", 10, true), TableSplit.opening("added", 10, false));
@@ -28,17 +28,17 @@ class OpeningsTest {
 
   @Test
   void aTableThatIsAddedToAFeedAtItsEndIsOwedLater() {
-    Openings openings = restored(1, Extent.Startup.INITIAL);
+    Openings openings = restored(1, ReadRange.Startup.INITIAL);
     TableSplit known = TableSplit.opening("known", 10, false);
 
     assertThat(openings.complete(List.of(known), SCHEMAS, at(true))).containsExactly(known);
     assertThat(openings.begun(SCHEMAS, at(true))).containsExactly("known");
   }
 
-  private static Openings restored(long startTs, Extent.Startup startup) {
+  private static Openings restored(long startTs, ReadRange.Startup startup) {
     return new Openings(
         new EnumeratorState("f", 1, startTs, 10, List.of(), true, Instant.EPOCH, List.of()),
-        new Extent(startup, startTs, Extent.ENDLESS));
+        new ReadRange(startup, startTs, ReadRange.ENDLESS));
   }
 
   private static Progress at(boolean finished) {
@@ -47,6 +47,6 @@ class OpeningsTest {
 
   private static ScheduledChange table(String name, long ts) {
     TableDefinition table = new TableDefinition("db", "{}".getBytes(UTF_8), List.of(1L));
-    return new ScheduledChange(new TableChange(name, ts, table, null), List.of());
+    return new ScheduledChange(new SchemaChange(name, ts, table, null), List.of());
   }
 }

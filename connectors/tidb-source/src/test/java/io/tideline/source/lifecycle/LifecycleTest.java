@@ -100,7 +100,7 @@ class LifecycleTest {
     "SAVEPOINT, normal warning",
     "REMOVE, normal pending warning stopped failed finished removed"
   })
-  void aRequestWorksInTheseStatesAlone(Request request, String states) {
+  void aRequestWorksInTheseStatesAlone(LifecycleCommand request, String states) {
     assertThat(
             Arrays.stream(FeedState.values())
                 .filter(state -> request.refusalIn(state).isEmpty())

@@ -3,7 +3,7 @@ package io.tideline.source.reader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
@@ -45,10 +45,10 @@ class WindowsTest {
   void releasesEveryRowOnceAndInOrder(long seed) {
     random = new Random(seed);
     try (EventStore store = new EventStore(random.nextInt(8_000), 8_000, dir)) {
-      TableFeed table =
-          new TableFeed(
+      TableStream table =
+          new TableStream(
               TableSplit.fresh("t"),
-              new Milestones(),
+              new DdlBarriers(),
               this::pull,
               store.newLog(),
               unused -> woken = true);
@@ -72,7 +72,7 @@ class WindowsTest {
     }
   }
 
-  private void invent(TableFeed table) {
+  private void invent(TableStream table) {
     List<Long> ids = List.of();
     for (long ts = 0; ts <= END; ts++) {
       for (long id = 0; ts > 0 && id < PARTITIONS; id++) {
@@ -90,7 +90,7 @@ class WindowsTest {
         ids = LongStream.range(0, PARTITIONS).filter(id -> random.nextInt(4) > 0).boxed().toList();
         TableDefinition definition =
             new TableDefinition("db", "{\"name\": \"t\"}".getBytes(UTF_8), ids);
-        table.add(new ScheduledChange(new TableChange("t", ts, definition, null), List.of()));
+        table.add(new ScheduledChange(new SchemaChange("t", ts, definition, null), List.of()));
         expected.add(ts + " change");
       }
     }

@@ -21,7 +21,7 @@ public final class Subscription {
   final long startTs;
   final FeedListener listener;
 
-  private final ChangeFeed feed;
+  private final ChangeLogClient feed;
   private final int number;
   private final Parts parts = new Parts();
 
@@ -30,7 +30,7 @@ public final class Subscription {
   private boolean closed;
   private volatile Supplier<String> holder = () -> "its subscription is being opened";
 
-  Subscription(ChangeFeed feed, int number, long startTs, FeedListener listener) {
+  Subscription(ChangeLogClient feed, int number, long startTs, FeedListener listener) {
     this.feed = feed;
     this.number = number;
     this.startTs = startTs;

@@ -10,7 +10,7 @@ import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvCluster;
-import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
 import io.tideline.tikv.kv.SnapshotScanner;
@@ -47,14 +47,14 @@ final class MetaWatch implements AutoCloseable {
   }
 
   private final TikvCluster tikv;
-  private final ChangeFeed feed;
+  private final ChangeLogClient feed;
   private final Log meta = new Log();
   private final Log jobs = new Log();
   private volatile Throwable failure;
 
   MetaWatch(TikvCluster tikv, long startTs) {
     this.tikv = tikv;
-    feed = new ChangeFeed(tikv, ChangeFeed.DEFAULT_STALL_LIMIT, cause -> failure = cause);
+    feed = new ChangeLogClient(tikv, ChangeLogClient.DEFAULT_STALL_LIMIT, cause -> failure = cause);
     feed.subscribe(KeyRange.of(MetaKeys.catalogStart(), MetaKeys.catalogEnd()), startTs, meta);
     feed.subscribe(
         KeyRange.of(RecordKeys.start(DdlJob.TABLE_ID), RecordKeys.end(DdlJob.TABLE_ID)),

@@ -9,10 +9,10 @@ import io.tideline.job.config.FeedConfig;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
-import io.tideline.source.Extent;
-import io.tideline.source.Extent.Startup;
-import io.tideline.source.Launch;
+import io.tideline.source.ReadRange;
+import io.tideline.source.ReadRange.Startup;
 import io.tideline.source.SourceSettings;
+import io.tideline.source.StartOptions;
 import io.tideline.source.event.Progress;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableRetired;
@@ -135,14 +135,14 @@ class SourceStepsIT {
                 startTs,
                 new ClusterAccess(List.of(cluster.pdAddresses().split(",", -1)), null),
                 Simulation.CLUSTER_ID,
-                new Extent(startup, startTs, Extent.ENDLESS),
+                new ReadRange(startup, startTs, ReadRange.ENDLESS),
                 config.tables(),
                 config.gcTtl(),
                 config.gcRetention(),
                 config.eventStoreBytes(),
                 config.eventStoreDiskBytes(),
                 config.snapshotBytesPerSecond(),
-                Launch.plain()),
+                StartOptions.plain()),
             from);
   }
 

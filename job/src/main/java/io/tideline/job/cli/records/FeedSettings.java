@@ -1,7 +1,7 @@
 package io.tideline.job.cli.records;
 
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
+import io.tideline.job.config.ParsedFlags;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record FeedSettings(
     return values;
   }
 
-  public Given asGiven() {
-    return new Given(jobFlags());
+  public ParsedFlags asGiven() {
+    return new ParsedFlags(jobFlags());
   }
 }

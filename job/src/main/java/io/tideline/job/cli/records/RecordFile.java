@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.job.config.Flag;
-import io.tideline.job.config.Given;
+import io.tideline.job.config.ParsedFlags;
 import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.apache.flink.core.fs.Path;
@@ -50,7 +50,7 @@ final class RecordFile {
   }
 
   private static boolean isUsable(FeedRecord record) {
-    Given flags = record.settings().asGiven();
+    ParsedFlags flags = record.settings().asGiven();
     return record.run().jobId().matches("\\w+")
         && flags.text(Flag.TARGET_TS, "0").matches("\\d{1,18}");
   }

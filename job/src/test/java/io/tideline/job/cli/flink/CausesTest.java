@@ -29,7 +29,7 @@ class CausesTest {
                 FLINKS
                     + """
                     Caused by: java.io.IOException: Timeout expired after 60000ms.
-                    \tat io.tideline.kafka.delivery.JudgingWriter.judged(JudgingWriter.java:1)
+                    \tat io.tideline.kafka.delivery.FailFastWriter.judged(FailFastWriter.java:1)
                     Caused by: org.apache.kafka.common.errors.TimeoutException: Timeout expired after 60000ms.
                     """))
         .startsWith("A call to Kafka failed (TimeoutException: Timeout expired");
@@ -54,7 +54,7 @@ class CausesTest {
             Causes.gist(
                 """
                 java.lang.OutOfMemoryError: Metaspace. The task executor has to be shutdown...
-                \tat io.tideline.source.reader.FeedReader.open(FeedReader.java:1)
+                \tat io.tideline.source.reader.TidbSourceReader.open(TidbSourceReader.java:1)
                 """))
         .startsWith("Flink has run out of metaspace.");
   }

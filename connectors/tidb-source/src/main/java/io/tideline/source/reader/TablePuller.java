@@ -10,14 +10,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The feeds of the physical ids that one name has at present, and the log that they fill. */
-final class NameFeeds {
+final class TablePuller {
   final TableLog log;
   private final Puller puller;
   private final Runnable onAdvance;
-  private final Map<Long, PhysicalFeed> feeds = new ConcurrentHashMap<>(1);
+  private final Map<Long, PartitionPuller> feeds = new ConcurrentHashMap<>(1);
   private @Nullable UniqueKeys keys;
 
-  NameFeeds(Puller puller, TableLog log, Runnable onAdvance) {
+  TablePuller(Puller puller, TableLog log, Runnable onAdvance) {
     this.puller = puller;
     this.log = log;
     this.onAdvance = onAdvance;
@@ -36,7 +36,7 @@ final class NameFeeds {
     keys = next;
     for (Long joined : definition.physicalIds()) {
       feeds.computeIfAbsent(
-          joined, id -> new PhysicalFeed(ts, next, log, onAdvance).open(puller, id));
+          joined, id -> new PartitionPuller(ts, next, log, onAdvance).open(puller, id));
     }
   }
 
@@ -44,17 +44,18 @@ final class NameFeeds {
   void reopenIfDrained(long releasedTs) {
     if (releasedTs >= log.ceiling()) {
       UniqueKeys current = Objects.requireNonNull(keys);
-      feeds.values().forEach(PhysicalFeed::close);
+      feeds.values().forEach(PartitionPuller::close);
       log.clear();
       feeds.replaceAll(
-          (id, closed) -> new PhysicalFeed(releasedTs, current, log, onAdvance).open(puller, id));
+          (id, closed) ->
+              new PartitionPuller(releasedTs, current, log, onAdvance).open(puller, id));
     }
   }
 
   /** The log has every row up to here, or up to its ceiling. */
   long resolvedTs() {
     long lowest = Long.MAX_VALUE;
-    for (PhysicalFeed feed : feeds.values()) {
+    for (PartitionPuller feed : feeds.values()) {
       lowest = Math.min(lowest, feed.resolvedTs());
     }
     return lowest;
@@ -63,8 +64,8 @@ final class NameFeeds {
   /** What holds {@link #resolvedTs} back. Both are callable on any thread. */
   String holder() {
     return feeds.values().stream()
-        .min(Comparator.comparingLong(PhysicalFeed::resolvedTs))
-        .map(PhysicalFeed::holder)
+        .min(Comparator.comparingLong(PartitionPuller::resolvedTs))
+        .map(PartitionPuller::holder)
         .orElse("it has no feed");
   }
 

@@ -1,6 +1,6 @@
 package io.tideline.source.reader;
 
-import io.tideline.source.split.Milestone;
+import io.tideline.source.split.DdlBarrier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,9 +9,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What completed checkpoints are known to hold of the names of all readers. */
-final class Milestones {
-  private static final Logger LOG = LoggerFactory.getLogger(Milestones.class);
-  private final Map<String, Milestone> reached = new HashMap<>();
+final class DdlBarriers {
+  private static final Logger LOG = LoggerFactory.getLogger(DdlBarriers.class);
+  private final Map<String, DdlBarrier> reached = new HashMap<>();
   private long globalCheckpoint;
 
   long globalCheckpoint() {
@@ -27,16 +27,16 @@ final class Milestones {
     reached.values().removeIf(milestone -> milestone.ts() <= ts);
   }
 
-  void add(Milestone milestone) {
+  void add(DdlBarrier milestone) {
     reached.merge(milestone.name(), milestone, (known, next) -> known.covers(next) ? known : next);
   }
 
-  @Nullable Milestone firstMissing(List<Milestone> wanted) {
+  @Nullable DdlBarrier firstMissing(List<DdlBarrier> wanted) {
     return wanted.stream().filter(one -> !covers(one)).findFirst().orElse(null);
   }
 
-  private boolean covers(Milestone wanted) {
-    Milestone known = reached.get(wanted.name());
+  private boolean covers(DdlBarrier wanted) {
+    DdlBarrier known = reached.get(wanted.name());
     return wanted.ts() <= globalCheckpoint || (known != null && known.covers(wanted));
   }
 }

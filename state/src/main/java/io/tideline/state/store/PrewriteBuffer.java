@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Bytes by key, in no order, under the store's budgets: writes that await their commit.
  * Thread-safe.
  */
-public final class Shelf extends EventStore.Tenant {
+public final class PrewriteBuffer extends EventStore.Tenant {
   /** Roughly what the objects around the bytes take on the heap. */
   private static final int OVERHEAD_BYTES = 128;
 
@@ -18,7 +18,7 @@ public final class Shelf extends EventStore.Tenant {
   private long id;
   private long bytesOnDisk;
 
-  Shelf(EventStore store) {
+  PrewriteBuffer(EventStore store) {
     this.store = store;
     id = store.newId();
   }

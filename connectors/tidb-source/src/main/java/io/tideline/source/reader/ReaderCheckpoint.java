@@ -1,7 +1,7 @@
 package io.tideline.source.reader;
 
+import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.Messages;
-import io.tideline.source.split.Milestone;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
 import java.util.ArrayList;
@@ -9,20 +9,20 @@ import java.util.Collection;
 import java.util.List;
 
 /** What a checkpoint takes from a reader's tables, in one visit to each. */
-final class Stocktaking {
+final class ReaderCheckpoint {
   final List<TableSplit> splits;
 
-  private final List<Milestone> milestones = new ArrayList<>();
+  private final List<DdlBarrier> milestones = new ArrayList<>();
   private final List<SnapshotId> wanted = new ArrayList<>();
   private long lowest;
   private long lowestMoved = Long.MAX_VALUE;
 
-  Stocktaking(Collection<TableFeed> tables, long schemaResolvedTs) {
+  ReaderCheckpoint(Collection<TableStream> tables, long schemaResolvedTs) {
     splits = new ArrayList<>(tables.size());
     // The schema's resolved ts stands in for the tables that are yet to be created.
     lowest = schemaResolvedTs;
-    for (TableFeed table : tables) {
-      if (schemaResolvedTs != FeedReader.NOT_STARTED) {
+    for (TableStream table : tables) {
+      if (schemaResolvedTs != TidbSourceReader.NOT_STARTED) {
         take(table, table.checkpoint(schemaResolvedTs));
       }
       splits.add(table.split());
@@ -34,12 +34,12 @@ final class Stocktaking {
         lowest, milestones, wanted, finished, snapshotMoved, lowestMoved == lowest);
   }
 
-  private void take(TableFeed table, long position) {
+  private void take(TableStream table, long position) {
     lowest = Math.min(lowest, position);
     if (table.takeMoved()) {
       lowestMoved = Math.min(lowestMoved, position);
     }
-    Milestone milestone = table.milestone();
+    DdlBarrier milestone = table.milestone();
     if (milestone != null) {
       milestones.add(milestone);
     }

@@ -1,9 +1,9 @@
 package io.tideline.source.reader;
 
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.event.TableBatch;
-import io.tideline.source.split.Milestone;
+import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * while a snapshot of it runs, and at a change that must follow other names. Runs on the task
  * thread.
  */
-final class TableFeed {
+final class TableStream {
   /** Small enough for a checkpoint to fall inside a huge transaction. */
   private static final long BATCH_BYTES = 256 << 10;
 
-  private final NameFeeds feeds;
-  private final Milestones milestones;
-  private final Consumer<TableFeed> wake;
+  private final TablePuller feeds;
+  private final DdlBarriers milestones;
+  private final Consumer<TableStream> wake;
 
   private final Deque<ScheduledChange> changes = new ArrayDeque<>(1);
 
@@ -45,23 +45,23 @@ final class TableFeed {
   private volatile boolean settled;
 
   /** What the next change waits for, once all rows before it are out. */
-  private volatile @Nullable Milestone awaited;
+  private volatile @Nullable DdlBarrier awaited;
 
   /**
    * @param wake called, on any thread, when there may be more to release
    */
-  TableFeed(
+  TableStream(
       TableSplit split,
-      Milestones milestones,
+      DdlBarriers milestones,
       Puller puller,
       TableLog log,
-      Consumer<TableFeed> wake) {
+      Consumer<TableStream> wake) {
     this.split = split;
     lastTaken = split.lastEmitted();
 
     this.milestones = milestones;
     this.wake = wake;
-    feeds = new NameFeeds(puller, log, this::onResolved);
+    feeds = new TablePuller(puller, log, this::onResolved);
     releasedTs = Math.max(split.startTs(), milestones.globalCheckpoint());
   }
 
@@ -105,7 +105,7 @@ final class TableFeed {
 
   /** Why {@link #position} is no further. Those two and {@link #resolvedTs} suit any thread. */
   String holder(long schemaResolvedTs) {
-    Milestone other = awaited;
+    DdlBarrier other = awaited;
     if (other != null) {
       return "its DDL at %d waits until a checkpoint has %s there"
           .formatted(releasedTs + 1, other.name());
@@ -125,12 +125,12 @@ final class TableFeed {
   }
 
   /** Null unless another name may be waiting for this one. */
-  @Nullable Milestone milestone() {
+  @Nullable DdlBarrier milestone() {
     if (lastChangeTs <= milestones.globalCheckpoint()) {
       return null;
     }
     boolean heldAtChange = awaited != null;
-    return new Milestone(split.name(), heldAtChange ? releasedTs + 1 : releasedTs, !heldAtChange);
+    return new DdlBarrier(split.name(), heldAtChange ? releasedTs + 1 : releasedTs, !heldAtChange);
   }
 
   @Nullable SnapshotId wantedSnapshot() {
@@ -215,14 +215,14 @@ final class TableFeed {
     if (definition != null && split.lastEmitted().equals(Position.NONE)) {
       return pass(
           RowBlock.EMPTY,
-          new TableChange(
+          new SchemaChange(
               split.name(), releasedTs, definition, null, false, split.isSnapshotPending()));
     }
     pull();
     return null;
   }
 
-  private TableBatch pass(RowBlock rows, TableChange change) {
+  private TableBatch pass(RowBlock rows, SchemaChange change) {
     Position previous = split.lastEmitted();
     releasedTs = change.commitTs();
 

@@ -13,12 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A point in time on the command line: a TSO, or a date and time. */
-public interface Moment {
+public interface TimeArgument {
   /** The zone counts for a date and time without an offset. */
   long toTso(ZoneId zone);
 
   /** Null for zero, which TiCDC reads as not given. */
-  static @Nullable Moment parse(String flag, String given) {
+  static @Nullable TimeArgument parse(String flag, String given) {
     String text = given.strip();
     try {
       if (text.matches("\\d+")) {

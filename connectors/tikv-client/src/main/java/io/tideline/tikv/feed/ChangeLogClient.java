@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Any number of subscriptions over a few streams per store. Public methods are thread-safe. */
-public final class ChangeFeed implements AutoCloseable {
+public final class ChangeLogClient implements AutoCloseable {
   public static final Duration DEFAULT_STALL_LIMIT = Duration.ofSeconds(5);
   private static final int STREAMS_PER_STORE = 2;
 
@@ -48,7 +48,7 @@ public final class ChangeFeed implements AutoCloseable {
   private final AtomicBoolean ended = new AtomicBoolean();
 
   /** For keys with no large transactions: pending writes stay on the heap. */
-  public ChangeFeed(TikvCluster cluster, Duration stallLimit, Consumer<Throwable> onFailure) {
+  public ChangeLogClient(TikvCluster cluster, Duration stallLimit, Consumer<Throwable> onFailure) {
     this(cluster, stallLimit, Scratch::onHeap, onFailure);
   }
 
@@ -56,7 +56,7 @@ public final class ChangeFeed implements AutoCloseable {
    * @param stallLimit how long a region may stand still before its locks are looked at
    * @param onFailure told of the first failure, after which no listener is called
    */
-  public ChangeFeed(
+  public ChangeLogClient(
       TikvCluster cluster,
       Duration stallLimit,
       Supplier<Scratch> scratch,

@@ -1,7 +1,7 @@
 package io.tideline.job.config;
 
-import io.tideline.source.Extent;
-import io.tideline.source.Extent.Startup;
+import io.tideline.source.ReadRange;
+import io.tideline.source.ReadRange.Startup;
 import io.tideline.tikv.Tso;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param overwrites whether {@code --overwrite-checkpoint-ts} gave the start
  */
-public record ExtentFlags(
+public record ReadRangeFlags(
     @Nullable Startup startup,
-    @Nullable Moment start,
-    @Nullable Moment target,
+    @Nullable TimeArgument start,
+    @Nullable TimeArgument target,
     boolean overwrites) {
-  public static ExtentFlags parse(Given given) {
+  public static ReadRangeFlags parse(ParsedFlags given) {
     return parse(
         given.text(Flag.STARTUP, ""),
         given.text(Flag.START_TS, "0"),
@@ -25,13 +25,13 @@ public record ExtentFlags(
         given.text(Flag.TARGET_TS, "0"));
   }
 
-  static ExtentFlags parse(String startup, String start, String overwrite, String target) {
+  static ReadRangeFlags parse(String startup, String start, String overwrite, String target) {
     boolean overwrites = !overwrite.isEmpty();
-    ExtentFlags flags =
-        new ExtentFlags(
+    ReadRangeFlags flags =
+        new ReadRangeFlags(
             startup(startup.strip()),
-            overwrites ? overwritten(overwrite) : Moment.parse("--start-ts", start),
-            Moment.parse("--target-ts", target),
+            overwrites ? overwritten(overwrite) : TimeArgument.parse("--start-ts", start),
+            TimeArgument.parse("--target-ts", target),
             overwrites);
     if (flags.startup == Startup.SNAPSHOT && flags.target != null) {
       throw new BadInputException(
@@ -48,9 +48,9 @@ public record ExtentFlags(
    * @param now PD's time
    * @param zone for a date and time that names none
    */
-  public Extent resolve(long now, ZoneId zone, boolean mayRestore) {
+  public ReadRange resolve(long now, ZoneId zone, boolean mayRestore) {
     long startTs = start == null ? now : start.toTso(zone);
-    long targetTs = target == null ? Extent.ENDLESS : target.toTso(zone);
+    long targetTs = target == null ? ReadRange.ENDLESS : target.toTso(zone);
     if (startTs > now) {
       throw new BadInputException(
           "%s %s is in the future; PD's clock reads %s. Give an earlier one, or start now."
@@ -65,14 +65,14 @@ public record ExtentFlags(
               .formatted(Tso.describe(targetTs), Tso.describe(startTs)));
     }
     Startup fallback = isInitialByDefault() ? Startup.INITIAL : Startup.LATEST;
-    return new Extent(startup == null ? fallback : startup, startTs, targetTs);
+    return new ReadRange(startup == null ? fallback : startup, startTs, targetTs);
   }
 
-  private static @Nullable Moment overwritten(String given) {
+  private static @Nullable TimeArgument overwritten(String given) {
     if (given.strip().equalsIgnoreCase("now")) {
       return null;
     }
-    Moment start = Moment.parse("--overwrite-checkpoint-ts", given);
+    TimeArgument start = TimeArgument.parse("--overwrite-checkpoint-ts", given);
     if (start == null) {
       throw new BadInputException(
           "--overwrite-checkpoint-ts must be a TSO, a date and time, or now.");

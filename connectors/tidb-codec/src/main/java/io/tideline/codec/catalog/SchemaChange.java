@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param bringsRows whether the table arrives with rows that no feed has sent
  * @param reads the other names that the DDL depends on, such as the table that it copies
  */
-public record TableChange(
+public record SchemaChange(
     String name,
     long commitTs,
     @Nullable TableDefinition definition,
@@ -23,7 +23,7 @@ public record TableChange(
     boolean bringsRows,
     List<String> reads)
     implements Serializable {
-  public TableChange(
+  public SchemaChange(
       String name,
       long commitTs,
       @Nullable TableDefinition definition,
@@ -33,7 +33,7 @@ public record TableChange(
     this(name, commitTs, definition, ddl, joint, bringsRows, List.of());
   }
 
-  public TableChange(
+  public SchemaChange(
       String name, long commitTs, @Nullable TableDefinition definition, @Nullable Ddl ddl) {
     this(name, commitTs, definition, ddl, false, false);
   }

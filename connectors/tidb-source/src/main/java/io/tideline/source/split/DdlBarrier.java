@@ -8,8 +8,8 @@ import java.io.Serializable;
  *
  * @param passed false for the rows up to {@code ts}; true for the change at {@code ts} too
  */
-public record Milestone(String name, long ts, boolean passed) implements Serializable {
-  public boolean covers(Milestone other) {
+public record DdlBarrier(String name, long ts, boolean passed) implements Serializable {
+  public boolean covers(DdlBarrier other) {
     return ts > other.ts || (ts == other.ts && (passed || !other.passed));
   }
 }

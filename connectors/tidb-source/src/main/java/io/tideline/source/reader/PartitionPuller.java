@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Moves the rows of one table or partition into its name's log, on the feed's event thread. */
-final class PhysicalFeed implements FeedListener {
+final class PartitionPuller implements FeedListener {
   private final long startTs;
   private final UniqueKeys keys;
   private final TableLog log;
@@ -17,7 +17,7 @@ final class PhysicalFeed implements FeedListener {
   private volatile Puller.Pull pull = Puller.Pull.NOTHING;
   private boolean closed;
 
-  PhysicalFeed(long startTs, UniqueKeys keys, TableLog log, Runnable onAdvance) {
+  PartitionPuller(long startTs, UniqueKeys keys, TableLog log, Runnable onAdvance) {
     this.startTs = startTs;
     this.resolvedTs = startTs;
     this.keys = keys;
@@ -25,7 +25,7 @@ final class PhysicalFeed implements FeedListener {
     this.onAdvance = onAdvance;
   }
 
-  PhysicalFeed open(Puller puller, long physicalId) {
+  PartitionPuller open(Puller puller, long physicalId) {
     pull = puller.pull(physicalId, startTs, this);
     return this;
   }

@@ -9,7 +9,7 @@ import java.io.Serializable;
  *     is restored
  * @param targetTs the last commit to send, or {@link #ENDLESS}
  */
-public record Extent(Startup startup, long startTs, long targetTs) implements Serializable {
+public record ReadRange(Startup startup, long startTs, long targetTs) implements Serializable {
   public static final long ENDLESS = Long.MAX_VALUE;
 
   public enum Startup {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.codec.CodecException;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
-import io.tideline.source.split.Milestone;
+import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
@@ -30,15 +30,15 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TableFeedTest {
+class TableStreamTest {
   private static final long LATE = 1_000;
 
   @TempDir Path dir;
   private final Map<Long, FeedListener> pulling = new HashMap<>();
   private final Map<Long, Long> pulledFrom = new HashMap<>();
-  private TableFeed feed;
+  private TableStream feed;
   private Position lastEmitted;
-  private final Milestones milestones = new Milestones();
+  private final DdlBarriers milestones = new DdlBarriers();
   private boolean sendsExistingRows;
   private boolean woken;
   private long schemaTs;
@@ -150,7 +150,7 @@ class TableFeedTest {
   void aDroppedNameRetiresOnlyOnceNoRestoreCanReplayIt() {
     start(1L);
 
-    feed.add(new ScheduledChange(new TableChange("t", 20, null, null), List.of()));
+    feed.add(new ScheduledChange(new SchemaChange("t", 20, null, null), List.of()));
     pulling.get(1L).onResolved(20);
     assertThat(drain(LATE)).containsExactly("change 20");
 
@@ -167,18 +167,18 @@ class TableFeedTest {
     write(1, 20, 1);
     feed.add(
         new ScheduledChange(
-            new TableChange("t", 20, null, null), List.of(new Milestone("u", 20, true))));
+            new SchemaChange("t", 20, null, null), List.of(new DdlBarrier("u", 20, true))));
     pulling.get(1L).onResolved(30);
 
     assertThat(drain(LATE)).containsExactly("row 20");
-    assertThat(feed.milestone()).isEqualTo(new Milestone("t", 20, false));
+    assertThat(feed.milestone()).isEqualTo(new DdlBarrier("t", 20, false));
     assertThat(feed.position(schemaTs)).isEqualTo(19);
     assertThat(feed.split().startTs()).isEqualTo(19);
-    milestones.add(new Milestone("u", 20, false));
+    milestones.add(new DdlBarrier("u", 20, false));
     assertThat(drain(LATE)).isEmpty();
-    milestones.add(new Milestone("u", 20, true));
+    milestones.add(new DdlBarrier("u", 20, true));
     assertThat(drain(LATE)).containsExactly("change 20");
-    assertThat(feed.milestone().covers(new Milestone("t", 20, true))).isTrue();
+    assertThat(feed.milestone().covers(new DdlBarrier("t", 20, true))).isTrue();
   }
 
   @Test
@@ -206,7 +206,7 @@ class TableFeedTest {
   void aDefinitionThatCannotBeReadEndsTheJob() {
     start(1L);
     TableDefinition damaged = new TableDefinition("db", "{".getBytes(UTF_8), List.of(1L));
-    feed.add(new ScheduledChange(new TableChange("t", 20, damaged, null), List.of()));
+    feed.add(new ScheduledChange(new SchemaChange("t", 20, damaged, null), List.of()));
     pulling.get(1L).onResolved(30);
 
     assertThatThrownBy(() -> drain(LATE))
@@ -228,7 +228,7 @@ class TableFeedTest {
 
     feed.add(
         new ScheduledChange(
-            new TableChange("t", 35, null, null), List.of(new Milestone("u", 35, true))));
+            new SchemaChange("t", 35, null, null), List.of(new DdlBarrier("u", 35, true))));
     pulling.get(2L).onResolved(40);
     drain(LATE);
     assertThat(feed.holder(LATE)).isEqualTo("its DDL at 35 waits until a checkpoint has u there");
@@ -236,7 +236,7 @@ class TableFeedTest {
 
   @Test
   void aStallNamesTheSlowestTablesOnly() {
-    List<TableFeed> tables = new ArrayList<>();
+    List<TableStream> tables = new ArrayList<>();
     for (int second : new int[] {95, 50, 20, 60, 40, 30}) {
       long ts = Tso.of(second * 1000L, 1);
       open(new TableSplit("t" + second, ts, Position.afterRowsAt(ts), Snapshot.RUNNING), 0);
@@ -269,14 +269,14 @@ class TableFeedTest {
         };
     milestones.onGlobalCheckpoint(globalCheckpoint);
     TableLog log = new EventStore(Long.MAX_VALUE, Long.MAX_VALUE, dir).newLog();
-    feed = new TableFeed(split, milestones, puller, log, table -> woken = true);
+    feed = new TableStream(split, milestones, puller, log, table -> woken = true);
     lastEmitted = split.lastEmitted();
   }
 
   private void change(long ts, Long... ids) {
     TableDefinition table =
         new TableDefinition("db", "{\"name\": \"t\"}".getBytes(UTF_8), List.of(ids));
-    feed.add(new ScheduledChange(new TableChange("t", ts, table, null), List.of()));
+    feed.add(new ScheduledChange(new SchemaChange("t", ts, table, null), List.of()));
   }
 
   private void write(long id, long commitTs, int rows) {

@@ -24,18 +24,19 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Exact sequences of messages, among them some that a healthy cluster never sends. */
-class ChangeFeedTest implements FeedListener {
+class ChangeLogClientTest implements FeedListener {
   private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
   private ScriptedCluster tikv;
   private TikvCluster cluster;
-  private ChangeFeed feed;
+  private ChangeLogClient feed;
   private ChangeDataRequest first;
 
   @BeforeEach
   void subscribe() throws Exception {
     tikv = new ScriptedCluster();
     cluster = new TikvCluster(List.of(tikv.address()), Duration.ofSeconds(30));
-    feed = new ChangeFeed(cluster, Duration.ofHours(1), failure -> heard.add(failure.toString()));
+    feed =
+        new ChangeLogClient(cluster, Duration.ofHours(1), failure -> heard.add(failure.toString()));
     feed.subscribe(new KeyRange(copyFromUtf8("b"), copyFromUtf8("y")), 100, this);
     first = tikv.nextRequest();
   }

@@ -3,23 +3,23 @@ package io.tideline.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.source.Extent;
+import io.tideline.source.ReadRange;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ExtentFlagsTest {
+class ReadRangeFlagsTest {
   private static final long NOW = Instant.parse("2026-12-01T00:00:00Z").toEpochMilli() << 18;
   private static final ZoneId BERLIN = ZoneId.of("Europe/Berlin");
 
   @Test
   void existingRowsAreTheDefaultUnlessAStartIsGiven() {
     assertThat(resolve("", "0", "0"))
-        .isEqualTo(new Extent(Extent.Startup.INITIAL, NOW, Extent.ENDLESS));
-    assertThat(resolve("", "5", "9")).isEqualTo(new Extent(Extent.Startup.LATEST, 5, 9));
-    assertThat(resolve("Initial", "5", "0").startup()).isEqualTo(Extent.Startup.INITIAL);
+        .isEqualTo(new ReadRange(ReadRange.Startup.INITIAL, NOW, ReadRange.ENDLESS));
+    assertThat(resolve("", "5", "9")).isEqualTo(new ReadRange(ReadRange.Startup.LATEST, 5, 9));
+    assertThat(resolve("Initial", "5", "0").startup()).isEqualTo(ReadRange.Startup.INITIAL);
   }
 
   @ParameterizedTest
@@ -55,11 +55,11 @@ class ExtentFlagsTest {
 
   @Test
   void aRestoreMayComeAfterItsTarget() {
-    assertThat(ExtentFlags.parse("", "0", "", "5").resolve(NOW, BERLIN, true).targetTs())
+    assertThat(ReadRangeFlags.parse("", "0", "", "5").resolve(NOW, BERLIN, true).targetTs())
         .isEqualTo(5);
   }
 
-  private static Extent resolve(String startup, String start, String target) {
-    return ExtentFlags.parse(startup, start, "", target).resolve(NOW, BERLIN, false);
+  private static ReadRange resolve(String startup, String start, String target) {
+    return ReadRangeFlags.parse(startup, start, "", target).resolve(NOW, BERLIN, false);
   }
 }

@@ -5,7 +5,7 @@ package io.tideline.kafka.config;
  *
  * @param place begins a sentence about it, as in {@code feed.toml, line 3: sink.protocol}
  */
-public record Written(String value, String place) {
+public record RawSetting(String value, String place) {
   IllegalArgumentException error(String problem) {
     return new IllegalArgumentException(place + " " + problem);
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param resnapshotFrom PD's time, just after which they are read
  * @param refusalWithoutState why it may go on only from restored state
  */
-public record Launch(
+public record StartOptions(
     Instant submittedAt,
     boolean overwrites,
     Duration stuckAfter,
@@ -28,8 +28,8 @@ public record Launch(
     @Nullable String refusalWithoutState)
     implements Serializable {
 
-  public static Launch plain() {
-    return new Launch(
+  public static StartOptions plain() {
+    return new StartOptions(
         Instant.now(), false, Lifecycle.DEFAULT_STUCK_AFTER, List.of(), 0, RunJournal.NONE, null);
   }
 

@@ -4,13 +4,13 @@ import com.google.protobuf.ByteString;
 import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.DdlJob;
 import io.tideline.codec.catalog.ImportJobs;
-import io.tideline.codec.catalog.TableChange;
+import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.catalog.UnfollowableDdlException;
 import io.tideline.source.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
-import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
 import io.tideline.tikv.feed.Subscription;
@@ -30,18 +30,18 @@ import org.slf4j.LoggerFactory;
  * Joins the feeds of the meta keys and of the tables of DDL jobs and imports on commit ts, and
  * applies them to a catalog in commit order. Runs on the change feed's event thread.
  */
-final class SchemaFeed {
+final class SchemaTracker {
   /**
    * The changes since the last update, up to {@code resolvedTs}.
    *
    * @param stopReason set on the last update, if the commit at {@code resolvedTs} cannot be
    *     followed
    */
-  record Update(List<TableChange> changes, long resolvedTs, @Nullable String stopReason) {}
+  record Update(List<SchemaChange> changes, long resolvedTs, @Nullable String stopReason) {}
 
   private static final KeyRange JOBS = TableRanges.rowsOf(DdlJob.TABLE_ID);
 
-  private static final Logger LOG = LoggerFactory.getLogger(SchemaFeed.class);
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaTracker.class);
   private static final Duration STALL = Duration.ofSeconds(30);
 
   private final Catalog catalog;
@@ -54,7 +54,7 @@ final class SchemaFeed {
   private volatile boolean stopped;
   private volatile long movedNanos = System.nanoTime();
 
-  SchemaFeed(
+  SchemaTracker(
       Catalog catalog,
       @Nullable ImportJobs imports,
       long startTs,
@@ -78,7 +78,7 @@ final class SchemaFeed {
     }
   }
 
-  void subscribe(ChangeFeed feed) {
+  void subscribe(ChangeLogClient feed) {
     long startTs = resolvedTs;
     sides.forEach(side -> side.subscription = feed.subscribe(side.range, startTs, side));
   }
@@ -100,8 +100,8 @@ final class SchemaFeed {
         .orElseThrow();
   }
 
-  private List<TableChange> resnapshotsAt(long ts) {
-    List<TableChange> changes = new ArrayList<>();
+  private List<SchemaChange> resnapshotsAt(long ts) {
+    List<SchemaChange> changes = new ArrayList<>();
     for (Resnapshot resnapshot : resnapshots) {
       if (resnapshot.ts() != ts) {
         continue;
@@ -114,14 +114,14 @@ final class SchemaFeed {
             Tso.describe(ts));
       } else {
         LOG.warn("Sending the rows of {} anew, as of {}.", resnapshot.name(), Tso.describe(ts + 1));
-        changes.add(new TableChange(resnapshot.name(), ts, table, null, false, true));
+        changes.add(new SchemaChange(resnapshot.name(), ts, table, null, false, true));
       }
     }
     return changes;
   }
 
   private void applyUpTo(long ts) {
-    List<TableChange> changes = new ArrayList<>();
+    List<SchemaChange> changes = new ArrayList<>();
     while (!unresolved.isEmpty() && unresolved.firstKey() <= ts) {
       Map.Entry<Long, Map<ByteString, Catalog.Write>> commit = unresolved.pollFirstEntry();
       try {

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What an operator can ask of a feed, and in which states. */
-public enum Request {
+public enum LifecycleCommand {
   PAUSE,
   RESUME,
   UPDATE,

@@ -17,14 +17,14 @@ import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.Prec
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Flink's Kafka writer, but an error that retrying cannot mend ends the job. */
-final class JudgingWriter
+final class FailFastWriter
     implements PrecommittingStatefulSinkWriter<KafkaMessage, KafkaWriterState, KafkaCommittable> {
   private final ClientSettings client;
   private final FailureListener listener;
   private final PrecommittingStatefulSinkWriter<KafkaMessage, KafkaWriterState, KafkaCommittable>
       delegate;
 
-  JudgingWriter(
+  FailFastWriter(
       ClientSettings client,
       FailureListener listener,
       WriterInitContext context,

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The flags of one command line, with their values as typed. */
-public record Given(Map<Flag, List<String>> values) {
+public record ParsedFlags(Map<Flag, List<String>> values) {
   public boolean has(Flag flag) {
     return values.containsKey(flag);
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <p>At least once, the writer waits for Kafka's acknowledgements at each barrier and has nothing
  * to commit, so the committer's report of that checkpoint still means that Kafka has it all.
  */
-public final class FeedSink
+public final class KafkaChangeSink
     implements Sink<KafkaMessage>,
         SupportsWriterState<KafkaMessage, KafkaWriterState>,
         SupportsCommitter<KafkaCommittable>,
@@ -49,7 +49,7 @@ public final class FeedSink
   /**
    * @param afterCommit adds the operators that follow the committers, while the graph is built
    */
-  public FeedSink(
+  public KafkaChangeSink(
       KafkaTarget target,
       FailureListener listener,
       ResumeAdvice advice,
@@ -72,7 +72,7 @@ public final class FeedSink
         target.settings().client().exactlyOnce()
             ? DeliveryGuarantee.EXACTLY_ONCE
             : DeliveryGuarantee.AT_LEAST_ONCE;
-    return new JudgingWriter(
+    return new FailFastWriter(
         target.settings().client(),
         listener,
         context,

@@ -15,7 +15,7 @@ import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.TikvCluster;
-import io.tideline.tikv.feed.ChangeFeed;
+import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.FeedListener;
 import io.tideline.tikv.feed.Subscription;
 import java.nio.file.Path;
@@ -41,27 +41,27 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /** Serves one subtask's names and shares of snapshots, a batch at a time, on the task thread. */
-public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
+public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit> {
   static final long NOT_STARTED = -1;
 
   private final SourceReaderContext context;
 
   private final RunJournal journal;
   private final TikvCluster cluster;
-  private final ChangeFeed feed;
+  private final ChangeLogClient feed;
   private final EventStore store;
   private final SnapshotReader snapshots;
-  private final Map<String, TableFeed> tables = new ConcurrentHashMap<>();
+  private final Map<String, TableStream> tables = new ConcurrentHashMap<>();
   private final Stalls stalls = new Stalls(tables.values(), System::currentTimeMillis);
   private final Intake intake = new Intake();
   private final ReaderMetrics metrics;
 
   /** The tables that the schema's resolved ts may be holding back. */
-  private final Set<TableFeed> busy = new LinkedHashSet<>();
+  private final Set<TableStream> busy = new LinkedHashSet<>();
 
   private final ReadyTables ready = new ReadyTables();
   private final Deque<FeedEvent> notices = new ArrayDeque<>();
-  private final Milestones milestones = new Milestones();
+  private final DdlBarriers milestones = new DdlBarriers();
   private final Reports reports = new Reports();
   private long schemaResolvedTs = NOT_STARTED;
   private long endTs;
@@ -71,7 +71,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   private Messages.@Nullable StillReading stillReading;
   private volatile @Nullable Throwable failure;
 
-  public FeedReader(SourceReaderContext context, SourceSettings settings) {
+  public TidbSourceReader(SourceReaderContext context, SourceSettings settings) {
     this.context = context;
     journal = settings.launch().journal();
 
@@ -84,9 +84,9 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
             Path.of(tempDirectories[context.getIndexOfSubtask() % tempDirectories.length]));
     cluster = settings.connect();
     feed =
-        new ChangeFeed(
+        new ChangeLogClient(
             cluster,
-            ChangeFeed.DEFAULT_STALL_LIMIT,
+            ChangeLogClient.DEFAULT_STALL_LIMIT,
             () -> new ShelfScratch(store.newShelf()),
             this::onFailure);
     double ownRate = (double) settings.snapshotBytesPerSecond() / context.currentParallelism();
@@ -125,7 +125,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
       return InputStatus.MORE_AVAILABLE;
     }
     emit(snapshots.poll(), output);
-    TableFeed table = ready.next();
+    TableStream table = ready.next();
     if (table != null) {
       emit(poll(table), output);
       if (table.isQuiet()) {
@@ -156,7 +156,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
       addSplits(dealt.splits());
     } else if (event instanceof Messages.Changes changed) {
       for (ScheduledChange next : changed.changes()) {
-        TableFeed table =
+        TableStream table =
             tables.computeIfAbsent(next.change().name(), name -> open(TableSplit.fresh(name)));
         table.add(next);
         busy.add(table);
@@ -182,7 +182,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   public void addSplits(List<FeedSplit> splits) {
     for (FeedSplit split : splits) {
       if (split instanceof TableSplit table) {
-        TableFeed opened = open(table);
+        TableStream opened = open(table);
         tables.put(table.name(), opened);
         busy.add(opened);
       } else if (split instanceof SnapshotShare share) {
@@ -195,7 +195,7 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   public List<FeedSplit> snapshotState(long checkpointId) {
     stillReading = new Messages.StillReading(checkpointId);
     ready.signal();
-    Stocktaking stock = new Stocktaking(tables.values(), schemaResolvedTs);
+    ReaderCheckpoint stock = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
     if (schemaResolvedTs != NOT_STARTED) {
       reports.onCheckpoint(
           checkpointId,
@@ -232,8 +232,8 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
   private void onProgress(Progress progress) {
     milestones.onGlobalCheckpoint(progress.globalCheckpoint());
     finished = progress.finished();
-    for (Iterator<TableFeed> all = tables.values().iterator(); all.hasNext(); ) {
-      TableFeed table = all.next();
+    for (Iterator<TableStream> all = tables.values().iterator(); all.hasNext(); ) {
+      TableStream table = all.next();
       if (table.canRetire()) {
         all.remove();
         busy.remove(table);
@@ -256,17 +256,17 @@ public final class FeedReader implements SourceReader<FeedEvent, FeedSplit> {
         .toList();
   }
 
-  private void wakeIfWaiting(TableFeed table) {
+  private void wakeIfWaiting(TableStream table) {
     if (table.milestone() != null) {
       ready.add(table);
     }
   }
 
-  private TableFeed open(TableSplit split) {
-    return new TableFeed(split, milestones, this::pull, store.newLog(), ready::add);
+  private TableStream open(TableSplit split) {
+    return new TableStream(split, milestones, this::pull, store.newLog(), ready::add);
   }
 
-  private @Nullable FeedEvent poll(TableFeed table) {
+  private @Nullable FeedEvent poll(TableStream table) {
     try {
       return table.poll(schemaResolvedTs);
     } catch (SuppressRestartsException e) {

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * Starts the readers, keeps them told of schema changes and of each other, and derives the global
  * checkpoint from what they have checkpointed. Every method runs on Flink's coordinator thread.
  */
-public final class FeedEnumerator implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
+public final class TidbSourceEnumerator
+    implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
   private final SplitEnumeratorContext<FeedSplit> context;
   private final Readers readers;
   private final SourceSettings settings;
@@ -42,7 +43,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
   private final RestoredSplits restored;
   private final SchemaLog schemas = new SchemaLog();
 
-  private SchemaFeed.@Nullable Update lastUpdate;
+  private SchemaTracker.@Nullable Update lastUpdate;
   private volatile boolean checkpointed;
 
   /**
@@ -53,7 +54,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
   /** Null until the readers are started, and new each time that they are. */
   private @Nullable Snapshots snapshots;
 
-  public FeedEnumerator(
+  public TidbSourceEnumerator(
       SplitEnumeratorContext<FeedSplit> context,
       SourceSettings settings,
       EnumeratorState state,
@@ -165,7 +166,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
     }
     String stopReason = imports.stopReason(checkpointId);
     if (stopReason != null && lastUpdate != null && lastUpdate.stopReason() == null) {
-      lastUpdate = new SchemaFeed.Update(List.of(), lastUpdate.resolvedTs(), stopReason);
+      lastUpdate = new SchemaTracker.Update(List.of(), lastUpdate.resolvedTs(), stopReason);
     }
   }
 
@@ -197,7 +198,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
     return readers.allRegistered() ? snapshots : null;
   }
 
-  private void onSchemaUpdate(SchemaFeed.Update update) {
+  private void onSchemaUpdate(SchemaTracker.Update update) {
     if (lastUpdate == null) {
       imports.keepOnly(name -> update.changes().stream().anyMatch(t -> t.name().equals(name)));
       if (safePoint != null) {
@@ -226,7 +227,7 @@ public final class FeedEnumerator implements SplitEnumerator<FeedSplit, Enumerat
 
   /** Does nothing until the first update has shown that the position is protected. */
   private void startReaders() {
-    SchemaFeed.Update update = lastUpdate;
+    SchemaTracker.Update update = lastUpdate;
     if (update == null) {
       return;
     }
