@@ -15,7 +15,9 @@
     <module>connectors/tikv-client</module>
     <module>connectors/tidb-codec</module>
     <module>state</module>
+    <module>connectors/core</module>
     <module>connectors/tidb-source</module>
+    <module>connectors/formats</module>
     <module>connectors/kafka-sink</module>
     <module>connectors/flink-connector</module>
     <module>job</module>
@@ -108,7 +110,17 @@
       </dependency>
       <dependency>
         <groupId>io.tideline</groupId>
+        <artifactId>tideline-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tideline</groupId>
         <artifactId>tideline-tidb-source</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tideline</groupId>
+        <artifactId>tideline-formats</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

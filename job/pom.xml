@@ -22,6 +22,7 @@
     <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-kafka-sink</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

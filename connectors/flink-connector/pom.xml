@@ -112,6 +112,10 @@
                   <shadedPattern>io.tideline.shaded.codec</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.tideline.core</pattern>
+                  <shadedPattern>io.tideline.shaded.core</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.tideline.proto</pattern>
                   <shadedPattern>io.tideline.shaded.proto</shadedPattern>
                 </relocation>

@@ -12,27 +12,16 @@
   </parent>
 
   <artifactId>tideline-kafka-sink</artifactId>
-  <description>Message formats, routing and the transactional Kafka sink.</description>
+  <description>Kafka as a destination: routing, topics and the transactional sink.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.tideline</groupId>
-      <artifactId>tideline-tidb-codec</artifactId>
+      <artifactId>tideline-formats</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-    </dependency>
-    <!-- The versions that Kafka's client runs with. -->
-    <dependency>
-      <groupId>at.yawk.lz4</groupId>
-      <artifactId>lz4-java</artifactId>
-      <version>1.11.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <version>1.1.10.7</version>
     </dependency>
     <!-- Kafka's OAuth login loads it, but the client does not declare it. -->
     <dependency>

@@ -17,15 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tideline</groupId>
-      <artifactId>tideline-tikv-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.tideline</groupId>
-      <artifactId>tideline-tidb-codec</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.tideline</groupId>
-      <artifactId>tideline-state</artifactId>
+      <artifactId>tideline-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

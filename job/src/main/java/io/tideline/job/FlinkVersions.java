@@ -1,6 +1,6 @@
 package io.tideline.job;
 
-import io.tideline.job.config.BadInputException;
+import io.tideline.core.settings.BadInputException;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;

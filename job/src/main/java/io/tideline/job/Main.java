@@ -1,6 +1,6 @@
 package io.tideline.job;
 
-import io.tideline.job.config.BadInputException;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.Syntax;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ public final class Main {
       Submission submission = new Submission(JobArguments.parse(args), warnings);
       StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
       JobClient job = submission.submit(env);
-      // Without --detached, a script may take the exit to mean that Kafka has everything.
+      // Without --detached, a script may take the exit to mean that all is delivered.
       if (ownsProcess() && env.getConfiguration().get(DeploymentOptions.ATTACHED)) {
         job.getJobExecutionResult().get();
       }

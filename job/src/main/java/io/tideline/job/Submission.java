@@ -1,20 +1,24 @@
 package io.tideline.job;
 
 import io.tideline.codec.CodecException;
-import io.tideline.job.config.BadInputException;
+import io.tideline.core.destination.Destination;
+import io.tideline.core.destination.DestinationException;
+import io.tideline.core.destination.Feed;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.FlinkSettings;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.ReadRange;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.StartOptions;
 import io.tideline.source.enumerator.CatalogScan;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.source.gc.SafePointLease;
+import io.tideline.source.settings.ReadRange;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.settings.StartOptions;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.ClusterVersions;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,7 +31,9 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a feed's input against PD and Kafka, protects its start, and hands the job to Flink. */
+/**
+ * Checks a feed's input against PD and its destination, protects its start, and hands it to Flink.
+ */
 public final class Submission {
   public static final String JOB_NAME_PREFIX = "Tideline ";
   private static final Duration PD_PATIENCE = Duration.ofSeconds(10);
@@ -41,8 +47,7 @@ public final class Submission {
     this.arguments = arguments;
     this.warnings = warnings;
     config = arguments.config();
-    output = new FeedOutput(arguments.sinkUri(), config);
-    config.notes().forEach(warnings);
+    output = FeedOutput.of(arguments.sinkUri(), config);
     output.notes().forEach(warnings);
   }
 
@@ -51,7 +56,7 @@ public final class Submission {
    */
   public JobClient submit(StreamExecutionEnvironment env) throws Exception {
     FlinkSettings flink = new FlinkSettings(env.getConfiguration());
-    env.configure(flink.completed(output.transactionTimeout(), warnings));
+    env.configure(flink.completed(output.destination()::refusalOfCheckpointGap, warnings));
     // The command line fixes the job id too, which otherwise marks application mode.
     boolean mayFailOver = arguments.epoch() == null && flink.mayRestore();
     try (TikvCluster cluster = new TikvCluster(arguments.access(), PD_PATIENCE)) {
@@ -59,7 +64,7 @@ public final class Submission {
         return restore(env, cluster, null);
       }
       try {
-        return refusing(() -> launchProtected(env, settings(cluster, false), cluster));
+        return refusing(() -> launchProtected(env, settings(cluster, false, null), cluster));
       } catch (BadInputException refusal) {
         if (!mayFailOver) {
           throw refusal;
@@ -77,15 +82,13 @@ public final class Submission {
     return refusing(
         () ->
             launch(
-                env,
-                settingsForRestore(cluster).refusedWithoutState(refusalWithoutState),
-                FeedOutput.Start.RESTORE));
+                env, settingsForRestore(cluster, refusalWithoutState), Destination.Start.RESTORE));
   }
 
   private static JobClient refusing(Callable<JobClient> launch) throws Exception {
     try {
       return launch.call();
-    } catch (TikvException e) {
+    } catch (TikvException | DestinationException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     } catch (CodecException e) {
       throw new BadInputException(
@@ -95,24 +98,26 @@ public final class Submission {
   }
 
   /** A failover in application mode must get through an outage of PD. */
-  private SourceSettings settingsForRestore(TikvCluster cluster) {
-    if (arguments.extent().overwrites()) {
+  private SourceSettings settingsForRestore(TikvCluster cluster, @Nullable String refusal) {
+    if (arguments.range().overwrites()) {
       warnings.accept("--overwrite-checkpoint-ts counts only if no state is restored.");
     }
     try {
-      return settings(cluster, true);
+      return settings(cluster, true, refusal);
     } catch (TikvException e) {
       if (e instanceof TikvException.Permanent || !arguments.repairs().resnapshots().isEmpty()) {
         throw e;
       }
       warnings.accept(e.getMessage() + " The job will wait for it.");
-      return settings(Tso.of(System.currentTimeMillis(), 0), SourceSettings.UNKNOWN_CLUSTER, true);
+      return settings(
+          Tso.of(System.currentTimeMillis(), 0), SourceSettings.UNKNOWN_CLUSTER, true, refusal);
     }
   }
 
-  private SourceSettings settings(TikvCluster cluster, boolean mayRestore) {
+  private SourceSettings settings(
+      TikvCluster cluster, boolean mayRestore, @Nullable String refusal) {
     SourceSettings settings =
-        settings(cluster.pd().timestamp(), cluster.pd().clusterId(), mayRestore);
+        settings(cluster.pd().timestamp(), cluster.pd().clusterId(), mayRestore, refusal);
     ClusterVersions versions = ClusterVersions.of(cluster.pd());
     versions.requireSupported();
     versions.warnings().forEach(warnings);
@@ -121,38 +126,37 @@ public final class Submission {
   }
 
   /** The start ts is fixed here: a restart before the first checkpoint must not pick a new one. */
-  private SourceSettings settings(long now, long clusterId, boolean mayRestore) {
+  private SourceSettings settings(
+      long now, long clusterId, boolean mayRestore, @Nullable String refusal) {
     long epoch = Objects.requireNonNullElse(arguments.epoch(), now);
     return new SourceSettings(
         arguments.feedId(),
         epoch,
         arguments.access(),
         clusterId,
-        arguments.extent().resolve(epoch, config.decoding().zone(), mayRestore),
+        arguments.range().resolve(epoch, config.decoding().zone(), mayRestore),
         config.tables(),
-        config.gcTtl(),
-        config.gcRetention(),
-        config.eventStoreBytes(),
-        config.eventStoreDiskBytes(),
-        config.snapshotBytesPerSecond(),
+        config.limits(),
         new StartOptions(
             Instant.now(),
-            arguments.extent().overwrites(),
+            arguments.range().overwrites(),
             config.stuckAfter(),
             arguments.repairs().resnapshots(),
             now,
-            arguments.journal(),
-            null));
+            arguments.journal().directory() != null,
+            refusal),
+        FlagRemedies.INSTANCE,
+        arguments.journal());
   }
 
   private void checkResnapshots(SourceSettings source, TikvCluster cluster) {
-    List<String> names = source.launch().resnapshots();
+    List<String> names = source.start().resnapshots();
     if (names.isEmpty()) {
       return;
     }
-    long now = source.launch().resnapshotFrom();
-    if (source.extent().startup() == ReadRange.Startup.SNAPSHOT
-        || Tso.millis(source.extent().targetTs()) <= Tso.millis(now)) {
+    long now = source.start().resnapshotFrom();
+    if (source.range().startup() == ReadRange.Startup.SNAPSHOT
+        || Tso.millis(source.range().targetTs()) <= Tso.millis(now)) {
       throw new BadInputException(
           "--resnapshot reads a table as it is now, and this feed ends before that. Give it a later --target-ts, or none.");
     }
@@ -168,14 +172,13 @@ public final class Submission {
 
   private JobClient launchProtected(
       StreamExecutionEnvironment env, SourceSettings source, TikvCluster cluster) throws Exception {
-    FeedSafePoints safePoints = source.safePoints(cluster.pd());
-    if (!source.launch().overwrites()) {
-      safePoints.requireUnused(safePoints.entries());
+    SafePointLease lease = SafePointLease.of(source, cluster.pd());
+    if (!source.start().overwrites()) {
+      lease.requireUnused(lease.entries());
     }
     try {
-      long position = source.extent().firstPosition();
-      safePoints.hold(
-          FeedEntry.Kind.START, position, source.gcRetention(), FeedSafePoints.START_TTL);
+      long position = source.range().firstPosition();
+      lease.protectStart(position, source.limits());
       if (arguments.epoch() == null) {
         CatalogScan.warnings(CatalogScan.at(position, cluster, source.tables())).forEach(warnings);
         RuleReview.of(config, cluster, position).warnings().forEach(warnings);
@@ -183,31 +186,40 @@ public final class Submission {
       return launch(
           env,
           source,
-          arguments.extent().isInitialByDefault()
-              ? FeedOutput.Start.NEW_ON_EMPTY_TOPIC
-              : FeedOutput.Start.NEW);
+          arguments.range().isInitialByDefault()
+              ? Destination.Start.NEW_WITH_ROWS_BY_DEFAULT
+              : Destination.Start.NEW);
     } catch (Throwable failure) {
       // Errors too: the web UI's "Show Plan" ends a program with one.
       try {
-        safePoints.release(FeedEntry.Kind.START);
+        lease.withdrawStart();
       } catch (TikvException e) {
         warnings.accept(
             "The start's safe point could not be removed, and expires within %d minutes. %s"
-                .formatted(FeedSafePoints.START_TTL.toMinutes(), e.getMessage()));
+                .formatted(SafePointLease.START_TTL.toMinutes(), e.getMessage()));
       }
       throw failure;
     }
   }
 
   private JobClient launch(
-      StreamExecutionEnvironment env, SourceSettings source, FeedOutput.Start start)
+      StreamExecutionEnvironment env, SourceSettings source, Destination.Start start)
       throws Exception {
-    output.attach(
+    Destination destination = output.destination();
+    Feed feed =
+        new Feed(
+            source.feedId(),
+            source.epoch(),
+            config.decoding(),
+            new TikvUpstream(source),
+            source.listener());
+    FeedGraph.build(
         env,
         source,
-        config.decoding().skipping(arguments.repairs().skippedTxns()),
-        start,
-        warnings);
+        arguments.journal(),
+        config.rules().skipping(arguments.repairs().skippedTxns()),
+        destination.name(),
+        destination.prepare(feed, start, warnings));
     return env.executeAsync(JOB_NAME_PREFIX + source.feedId());
   }
 }

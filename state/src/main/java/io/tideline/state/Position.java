@@ -64,7 +64,7 @@ public final class Position implements Comparable<Position>, Serializable {
     return ByteBuffer.wrap(bytes).getLong(Long.BYTES);
   }
 
-  byte[] rowKey() {
+  public byte[] rowKey() {
     return Arrays.copyOfRange(bytes, KEY_OFFSET, bytes.length);
   }
 

@@ -1,6 +1,5 @@
 package io.tideline.state;
 
-import io.tideline.codec.catalog.TableDefinition;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -40,13 +39,12 @@ public final class TableState {
     checkpoint.update(TableCheckpoint.FORMAT.pack(next));
   }
 
-  public @Nullable TableDefinition schemaAt(long ts) throws Exception {
-    byte[] stored = schemas.get(ts);
-    return stored == null ? null : SchemaSnapshots.FORMAT.unpack(stored);
+  public byte @Nullable [] schemaAt(long ts) throws Exception {
+    return schemas.get(ts);
   }
 
-  public void addSchema(long ts, TableDefinition definition) throws Exception {
-    schemas.put(ts, SchemaSnapshots.FORMAT.pack(definition));
+  public void addSchema(long ts, byte[] stored) throws Exception {
+    schemas.put(ts, stored);
   }
 
   public void pruneSchema(long ts) throws Exception {

@@ -1,16 +1,13 @@
 package io.tideline.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.state.format.StoredFormat;
 import java.io.DataInput;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The bytes here are what savepoints hold. Add a version; never change one. */
@@ -25,16 +22,6 @@ class StoredFormatsTest {
 
     assertThat(TableCheckpoint.FORMAT.unpack(stored)).isEqualTo(checkpoint);
     assertThat(TableCheckpoint.FORMAT.pack(checkpoint)).isEqualTo(stored);
-  }
-
-  @Test
-  void schemaSnapshotVersion1() throws IOException {
-    TableDefinition table = new TableDefinition("é", "{}".getBytes(UTF_8), List.of(5L));
-    byte[] stored =
-        bytes("00000001 00000018 00000002 c3a9 00000002 7b7d 00000001 0000000000000005");
-
-    assertThat(SchemaSnapshots.FORMAT.unpack(stored)).usingRecursiveComparison().isEqualTo(table);
-    assertThat(SchemaSnapshots.FORMAT.pack(table)).isEqualTo(stored);
   }
 
   @Test

@@ -2,7 +2,7 @@ package io.tideline.sql;
 
 import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.row.Row;
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import io.tideline.source.decoded.Leniency;
 import io.tideline.source.decoded.TableFormat;
 import io.tideline.source.decoded.TableStep;

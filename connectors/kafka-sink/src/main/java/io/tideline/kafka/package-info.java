@@ -1,4 +1,4 @@
-/** Changes as Kafka messages. */
+/** Kafka as a destination. Internal. */
 @NullMarked
 package io.tideline.kafka;
 

@@ -5,8 +5,8 @@ import io.tideline.source.enumerator.EnumeratorState;
 import io.tideline.source.enumerator.RefusedRestore;
 import io.tideline.source.enumerator.TidbSourceEnumerator;
 import io.tideline.source.event.FeedEvent;
-import io.tideline.source.lifecycle.BegunTables;
 import io.tideline.source.reader.TidbSourceReader;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.TableSplit;
 import java.io.IOException;
@@ -59,27 +59,24 @@ public final class TidbSource
   @Override
   public SplitEnumerator<FeedSplit, EnumeratorCheckpoint> createEnumerator(
       SplitEnumeratorContext<FeedSplit> context) {
-    long position = settings.extent().firstPosition();
+    long position = settings.range().firstPosition();
     List<String> begun;
     try {
-      begun = BegunTables.AT_START.read(settings.launch().journal());
+      begun = settings.listener().begunTables();
     } catch (IOException e) {
       return new RefusedRestore(
-          "The feed's record cannot be read: %s.".formatted(e.getMessage()),
-          settings.launch().journal());
+          "The feed's record cannot be read: %s.".formatted(e.getMessage()), settings.listener());
     }
     return restoreEnumerator(
         context,
         new EnumeratorState(
             settings.feedId(),
             settings.clusterId(),
-            settings.extent().startTs(),
+            settings.range().startTs(),
             position,
-            begun == null
-                ? List.of()
-                : begun.stream()
-                    .<FeedSplit>map(name -> TableSplit.opening(name, position, false))
-                    .toList(),
+            begun.stream()
+                .<FeedSplit>map(name -> TableSplit.opening(name, position, false))
+                .toList(),
             false,
             Instant.EPOCH,
             List.of()));
@@ -89,7 +86,7 @@ public final class TidbSource
   public SplitEnumerator<FeedSplit, EnumeratorCheckpoint> restoreEnumerator(
       SplitEnumeratorContext<FeedSplit> context, EnumeratorCheckpoint stored) {
     return stored instanceof EnumeratorCheckpoint.Unreadable unreadable
-        ? new RefusedRestore(unreadable.problem(), settings.launch().journal())
+        ? new RefusedRestore(unreadable.problem(), settings.listener())
         : new TidbSourceEnumerator(context, settings, (EnumeratorState) stored, keepsSafePoint);
   }
 

@@ -1,5 +1,6 @@
 package io.tideline.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.TableDefinition;
@@ -7,6 +8,7 @@ import io.tideline.source.enumerator.EnumeratorState;
 import io.tideline.source.enumerator.Resnapshot;
 import io.tideline.source.enumerator.UnsentImports;
 import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.SchemaSnapshots;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableBundle;
@@ -21,6 +23,19 @@ import org.junit.jupiter.api.Test;
 
 /** The bytes here are what savepoints hold. Add a version; never change one. */
 class StoredFormatsTest {
+  @Test
+  void schemaSnapshotVersion1() throws IOException {
+    TableDefinition table = new TableDefinition("é", "{}".getBytes(UTF_8), List.of(5L));
+    byte[] stored =
+        HexFormat.of()
+            .parseHex(
+                "00000001 00000018 00000002 c3a9 00000002 7b7d 00000001 0000000000000005"
+                    .replace(" ", ""));
+
+    assertThat(SchemaSnapshots.FORMAT.unpack(stored)).usingRecursiveComparison().isEqualTo(table);
+    assertThat(SchemaSnapshots.FORMAT.pack(table)).isEqualTo(stored);
+  }
+
   private static final TableSplit SPLIT =
       new TableSplit("t", 9, Position.afterRowsAt(8), TableSplit.Snapshot.RUNNING);
   private static final String SPLIT_V1 =

@@ -9,7 +9,7 @@ import io.tideline.simulator.core.Sent;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.time.Duration;
 import java.util.ArrayList;

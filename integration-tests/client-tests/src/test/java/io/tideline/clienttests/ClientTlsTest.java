@@ -8,9 +8,9 @@ import io.tideline.harness.tls.Certificates;
 import io.tideline.simulator.ServerTls;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.tikv.ClusterAccess;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.TlsFiles;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.FeedCounts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,7 +71,7 @@ class ClientTlsTest extends ClusterCase {
     serve(ours.issue("server", "pd.invalid", HOST));
     String inner = sim.pdAddresses().replace(HOST, "pd.invalid");
     ClusterAccess outside =
-        new ClusterAccess(List.of(inner.split(",", -1)), tls, Map.of("pd.invalid", HOST));
+        new ClusterAccess(List.of(inner.split(",", -1)), tls).mapping(Map.of("pd.invalid", HOST));
     try (TikvCluster mapped = new TikvCluster(outside, PATIENCE)) {
       long before = sim.now();
       assertThat(mapped.pd().timestamp()).isGreaterThan(before);

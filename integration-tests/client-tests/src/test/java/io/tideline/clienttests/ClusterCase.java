@@ -8,10 +8,11 @@ import io.tideline.simulator.Faults;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
+import io.tideline.tikv.AccessNames;
 import io.tideline.tikv.ClusterAccess;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TlsFiles;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.time.Duration;
@@ -74,7 +75,12 @@ abstract class ClusterCase {
   /** Knows only a follower of PD. */
   TikvCluster connect(Duration patience) {
     return new TikvCluster(
-        new ClusterAccess(List.of(sim.pdAddresses().split(",", -1)[0]), tls), patience);
+        new ClusterAccess(
+            List.of(sim.pdAddresses().split(",", -1)[0]),
+            tls,
+            Map.of(),
+            new AccessNames("--pd", "--ca", "--cert", "--key")),
+        patience);
   }
 
   Table createTable(String name) {

@@ -1,5 +1,6 @@
 package io.tideline.e2e;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -8,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tideline.tikv.pd.PdClient;
+import io.tideline.tikv.pd.ServiceSafePoint;
 import java.io.IOException;
 import java.util.List;
 import java.util.jar.JarEntry;
@@ -29,7 +32,9 @@ class ArchitectureIT {
             "tikv",
             "codec",
             "state",
+            "core",
             "source",
+            "formats",
             "kafka",
             "job",
             "ledger",
@@ -45,12 +50,17 @@ class ArchitectureIT {
         .mayNotAccessAnyLayer()
         .whereLayer("state")
         .mayOnlyAccessLayers("codec")
-        .whereLayer("source")
+        .whereLayer("core")
         .mayOnlyAccessLayers("tikv", "codec", "state")
+        .whereLayer("source")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core")
+        .whereLayer("formats")
+        .mayOnlyAccessLayers("codec", "core")
         .whereLayer("kafka")
-        .mayOnlyAccessLayers("codec")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core", "formats")
+        // The job finds its destinations at run time.
         .whereLayer("job")
-        .mayOnlyAccessLayers("tikv", "codec", "state", "source", "kafka")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core", "source")
         // What judges the product shares no code with it.
         .whereLayer("ledger")
         .mayNotAccessAnyLayer()
@@ -61,7 +71,42 @@ class ArchitectureIT {
         .whereLayer("demo")
         .mayOnlyAccessLayers("ledger", "simulator", "harness")
         .check(CLASSES);
-    slices().matching("io.tideline.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices()
+        .matching("io.tideline.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES.that(resideOutsideOfPackages("..simulator..", "..harness..", "..demo..")));
+  }
+
+  @Test
+  void onlyItsDestinationKnowsKafka() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "io.tideline.job..",
+            "io.tideline.source..",
+            "io.tideline.core..",
+            "io.tideline.formats..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..kafka..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheLeaseWritesSafePoints() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("SafePointLease")
+        .and()
+        .doNotHaveSimpleName("ServiceSafePoint")
+        .should()
+        .callConstructor(ServiceSafePoint.class, PdClient.class, String.class)
+        .check(CLASSES);
   }
 
   @Test
@@ -95,7 +140,9 @@ class ArchitectureIT {
       assertThat(classes).contains("io/tideline/job/Main.class");
       assertThat(classes.stream().filter(name -> name.startsWith("io/tideline/")))
           .allMatch(
-              name -> name.matches("io/tideline/(proto|tikv|codec|state|source|kafka|job)/.*"));
+              name ->
+                  name.matches(
+                      "io/tideline/(proto|tikv|codec|state|core|source|formats|kafka|job)/.*"));
       assertThat(classes.stream().filter(name -> name.startsWith("org/apache/flink/")))
           .as("only what the Kafka connector brings")
           .allMatch(

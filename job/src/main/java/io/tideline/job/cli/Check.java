@@ -3,25 +3,25 @@ package io.tideline.job.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.job.FeedOutput;
-import io.tideline.job.Finding;
-import io.tideline.job.Finding.Level;
+import io.tideline.core.destination.Finding;
+import io.tideline.core.destination.Finding.Level;
+import io.tideline.core.destination.Review;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.job.cli.flink.FlinkFitness;
 import io.tideline.job.cli.records.RecordStore;
 import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
-import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.FlinkSettings;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.RuleReview;
-import io.tideline.kafka.delivery.TopicPlan;
 import io.tideline.source.enumerator.CatalogScan;
-import io.tideline.source.lifecycle.FeedSafePoints;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.source.gc.FeedEntry;
 import io.tideline.tikv.TikvException;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.ClusterVersions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,13 +40,17 @@ final class Check {
   private final List<Finding> findings = new ArrayList<>();
   private final List<TableReport> tables = new ArrayList<>();
   private List<String> skipped = List.of();
+  private String targetKind = "";
 
   private Check(Invocation invocation) {
     this.invocation = invocation;
     config = JobArguments.config(invocation.given);
-    output = new FeedOutput(SettingsEditor.sinkUri(invocation.given), config);
-    config.notes().forEach(note -> findings.add(new Finding(Level.WARNING, "Config", note)));
-    output.notes().forEach(note -> findings.add(new Finding(Level.WARNING, "Sink", note)));
+    output = FeedOutput.of(SettingsEditor.sinkUri(invocation.given), config);
+    output.configNotes().forEach(note -> findings.add(new Finding(Level.WARNING, "Config", note)));
+    output
+        .destination()
+        .notes()
+        .forEach(note -> findings.add(new Finding(Level.WARNING, "Sink", note)));
   }
 
   static void run(Invocation invocation) throws InterruptedException {
@@ -55,10 +59,8 @@ final class Check {
       check.printSettings();
       return;
     }
-    check.tidb(invocation.cluster(invocation.given));
-    invocation.terminal.progress("Asking Kafka");
-    check.findings.addAll(
-        check.output.inspect(check.tables.stream().map(TableReport::topic).distinct().toList()));
+    TikvCluster cluster = invocation.cluster(invocation.given);
+    check.destination(check.tidb(cluster), cluster);
     if (invocation.hasFlink()) {
       check.flink();
     }
@@ -70,7 +72,8 @@ final class Check {
     }
   }
 
-  private void tidb(TikvCluster cluster) throws InterruptedException {
+  /** Returns the captured tables by name; none if TiDB cannot be asked. */
+  private Map<String, TableDefinition> tidb(TikvCluster cluster) {
     invocation.terminal.progress("Asking PD and TiKV");
     try {
       long now = cluster.pd().timestamp();
@@ -87,7 +90,7 @@ final class Check {
           .forEach(warning -> findings.add(new Finding(Level.WARNING, "Versions", warning)));
       ParsedFlags given = invocation.given;
       if (given.has(Flag.CHANGEFEED_ID)
-          && !FeedSafePoints.entries(cluster.pd(), JobArguments.feedId(given)).isEmpty()) {
+          && !FeedEntry.of(cluster.pd(), JobArguments.feedId(given)).isEmpty()) {
         findings.add(
             new Finding(Level.WARNING, "PD", "A feed with this id exists. See tideline query."));
       }
@@ -104,15 +107,29 @@ final class Check {
       RuleReview.of(config, cluster, now)
           .warnings()
           .forEach(warning -> findings.add(new Finding(Level.WARNING, "Config", warning)));
-      findings.addAll(output.inspectTables(captured.values()));
-      TopicPlan topics = output.planTopics(captured.values());
-      topics
-          .warnings()
-          .forEach(warning -> findings.add(new Finding(Level.WARNING, "Topics", warning)));
+      return captured;
+    } catch (TikvException e) {
+      findings.add(new Finding(Level.ERROR, "TiDB", String.valueOf(e.getMessage())));
+      return Map.of();
+    }
+  }
+
+  private void destination(Map<String, TableDefinition> captured, TikvCluster cluster)
+      throws InterruptedException {
+    invocation.terminal.progress("Asking " + output.destination().name());
+    Review review = output.destination().check(captured.values(), config.limits().gcTtl());
+    findings.addAll(review.findings());
+    targetKind = review.targetKind();
+    try {
       captured.forEach(
           (name, table) -> {
             tables.add(
-                TableReport.of(name, table, output, topics, cluster, cluster.pd().timestamp()));
+                TableReport.of(
+                    name,
+                    table,
+                    review.targetOf().apply(table),
+                    cluster,
+                    cluster.pd().timestamp()));
             if (tables.size() % 200 == 0) {
               invocation.terminal.progress(
                   "Measured %d of %d tables".formatted(tables.size(), captured.size()));
@@ -140,7 +157,7 @@ final class Check {
       settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, store.location());
       new FlinkSettings(settings)
           .completed(
-              output.transactionTimeout(),
+              output.destination()::refusalOfCheckpointGap,
               warning -> findings.add(new Finding(Level.WARNING, "Flink", warning)));
       findings.add(
           new Finding(
@@ -158,7 +175,7 @@ final class Check {
           new TreeMap<>(Map.of("findings", findings, "tables", tables, "skipped_tables", skipped)));
       return;
     }
-    List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "TOPIC", "SIZE")));
+    List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", targetKind, "SIZE")));
     tables.forEach(table -> rows.add(List.of(table.name(), table.topic(), table.size())));
     skipped.forEach(name -> rows.add(List.of(name, "-", "skipped: it has no usable key")));
     if (rows.size() > 1) {

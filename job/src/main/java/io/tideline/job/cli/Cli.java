@@ -2,11 +2,11 @@ package io.tideline.job.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.core.settings.Spelling;
 import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.cli.terminal.Terminal;
 import io.tideline.job.config.Syntax;
-import io.tideline.kafka.config.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;

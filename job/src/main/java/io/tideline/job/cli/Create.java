@@ -7,16 +7,17 @@ import io.tideline.job.cli.records.Run;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.ReadRangeFlags;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.ReadRange;
 import io.tideline.source.enumerator.CatalogScan;
-import io.tideline.source.lifecycle.FeedSafePoints;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.source.gc.SafePointLease;
+import io.tideline.source.settings.ReadRange;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.ClusterVersions;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -80,7 +81,7 @@ final class Create {
       cutShort.undo();
     }
     if (!flags.overwrites()) {
-      requireUnused(new FeedSafePoints(cluster.pd(), id, now));
+      requireUnused(new SafePointLease(cluster.pd(), id, now, FlagRemedies.INSTANCE));
     }
     ClusterVersions versions = ClusterVersions.of(cluster.pd());
     versions.requireSupported();
@@ -107,10 +108,10 @@ final class Create {
     return flags;
   }
 
-  private static void requireUnused(FeedSafePoints safePoints) {
-    var entries = safePoints.entries();
+  private static void requireUnused(SafePointLease lease) {
+    var entries = lease.entries();
     try {
-      safePoints.requireUnused(entries);
+      lease.requireUnused(entries);
     } catch (TikvException.Permanent e) {
       throw Exit.REFUSED.because(String.valueOf(e.getMessage()));
     }

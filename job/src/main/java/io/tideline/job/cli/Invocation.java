@@ -1,5 +1,6 @@
 package io.tideline.job.cli;
 
+import io.tideline.core.settings.GoDuration;
 import io.tideline.job.cli.flink.FlinkCluster;
 import io.tideline.job.cli.flink.FlinkJob;
 import io.tideline.job.cli.records.FeedRecord;
@@ -11,9 +12,8 @@ import io.tideline.job.cli.terminal.Waiter;
 import io.tideline.job.config.ClusterFlags;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.ParsedFlags;
-import io.tideline.kafka.config.GoDuration;
 import io.tideline.tikv.ClusterAccess;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -9,15 +9,15 @@ import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.Run;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.Flag;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
+import io.tideline.job.config.FlagRemedies;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.job.journal.RunJournal.Kind;
+import io.tideline.job.journal.RunJournal.Note;
+import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
-import io.tideline.source.lifecycle.RunJournal;
-import io.tideline.source.lifecycle.RunJournal.Kind;
-import io.tideline.source.lifecycle.RunJournal.Note;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.BehindGcException;
 import io.tideline.tikv.pd.ServiceSafePoint;
 import java.io.IOException;
@@ -232,7 +232,7 @@ final class Observer {
 
   private @Nullable FeedEntry entryIn(TikvCluster cluster) {
     FeedEntry entry =
-        FeedSafePoints.entries(cluster.pd(), id).stream()
+        FeedEntry.of(cluster.pd(), id).stream()
             .filter(found -> found.kind() != FeedEntry.Kind.KEPT)
             .max(
                 Comparator.comparing((FeedEntry found) -> found.kind() == FeedEntry.Kind.POSITION)
@@ -249,7 +249,9 @@ final class Observer {
           error =
               new Failure(
                   Instant.now(),
-                  String.valueOf(new BehindGcException(checkpointTs, oldest).getMessage()));
+                  new BehindGcException(checkpointTs, oldest).getMessage()
+                      + " "
+                      + FlagRemedies.INSTANCE.behindGc());
         }
       }
     }

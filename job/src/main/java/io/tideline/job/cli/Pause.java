@@ -7,12 +7,11 @@ import io.tideline.job.cli.records.RunFiles;
 import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.JobArguments;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.source.gc.SafePointLease;
 import io.tideline.source.lifecycle.FeedState;
-import io.tideline.source.lifecycle.LifecycleCommand;
-import io.tideline.source.lifecycle.RunJournal;
 import io.tideline.tikv.TikvException;
 import java.io.IOException;
 import java.util.HashMap;
@@ -71,7 +70,7 @@ final class Pause {
     }
     invocation.terminal.warn(
         obstacle
-            + " Keeping the last checkpoint. Resume within transaction-timeout: Kafka may hold an open transaction, and consumers wait behind it.");
+            + " Keeping the last checkpoint. If the feed writes to Kafka, resume within transaction-timeout: Kafka may hold an open transaction, and consumers wait behind it.");
     job.cancel(invocation.waiter);
   }
 
@@ -79,13 +78,14 @@ final class Pause {
   private static void protectStart(Invocation invocation, FeedRecord record) {
     Run run = record.run();
     FeedConfig config = JobArguments.config(record.settings().asGiven());
-    FeedSafePoints safePoints =
-        new FeedSafePoints(
-            invocation.cluster(record.settings().asGiven()).pd(), record.id(), run.epoch());
+    SafePointLease lease =
+        new SafePointLease(
+            invocation.cluster(record.settings().asGiven()).pd(),
+            record.id(),
+            run.epoch(),
+            FlagRemedies.INSTANCE);
     try {
-      safePoints.hold(
-          FeedEntry.Kind.POSITION, run.startTs() - 1, config.gcRetention(), config.gcTtl());
-      safePoints.release(FeedEntry.Kind.START);
+      lease.pause(run.startTs() - 1, config.limits());
     } catch (TikvException.Permanent e) {
       invocation.terminal.warn(String.valueOf(e.getMessage()));
     }

@@ -6,14 +6,13 @@ import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.records.UnusableRecordException;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.Flag;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
-import io.tideline.source.lifecycle.RunJournal;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.source.gc.SafePointLease;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +50,7 @@ final class Remove {
     }
     found |= cancelJobs(invocation, id);
     found |= releaseSafePoints(cluster, id);
-    found |=
-        KafkaChores.abortTransactions(invocation, id, record == null ? null : record.settings());
+    found |= DestinationChores.remove(invocation, id, record == null ? null : record.settings());
     if (!found) {
       throw Exit.NOT_FOUND.because(
           "There is no feed %s, and PD holds nothing for it. See tideline safepoints."
@@ -79,7 +77,7 @@ final class Remove {
       invocation.terminal.warn(
           "Its safe points hold GC back for up to gc-ttl. To free it now, run this again with --pd.");
     }
-    KafkaChores.abortTransactions(invocation, id, left);
+    DestinationChores.remove(invocation, id, left);
     if (!invocation.hasFlink()) {
       invocation.terminal.warn(FLINK_NOT_ASKED);
     }
@@ -104,16 +102,7 @@ final class Remove {
 
   /** Returns whether there were any. */
   private static boolean releaseSafePoints(TikvCluster cluster, String id) {
-    boolean found = false;
-    FeedSafePoints safePoints = new FeedSafePoints(cluster.pd(), id, 0);
-    // A job that still runs may write once more before it sees its entry gone, and ends.
-    for (List<FeedEntry> left = safePoints.entries();
-        !left.isEmpty();
-        left = safePoints.entries()) {
-      found = true;
-      safePoints.release(left, entry -> true);
-    }
-    return found;
+    return new SafePointLease(cluster.pd(), id, 0, FlagRemedies.INSTANCE).releaseAll();
   }
 
   private static void report(Invocation invocation, String id, String what) {

@@ -2,7 +2,7 @@ package io.tideline.job.cli;
 
 import io.tideline.job.cli.terminal.Times;
 import io.tideline.job.config.Flag;
-import io.tideline.source.lifecycle.FeedEntry;
+import io.tideline.source.gc.FeedEntry;
 import io.tideline.tikv.pd.ServiceEntry;
 import java.time.Instant;
 import java.util.ArrayList;

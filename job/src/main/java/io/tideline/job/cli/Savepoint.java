@@ -6,12 +6,11 @@ import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.cli.terminal.Times;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.Flag;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.JobArguments;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.LifecycleCommand;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.source.gc.SafePointLease;
 import io.tideline.tikv.TikvException;
-import io.tideline.tikv.pd.ServiceSafePoint;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +29,7 @@ final class Savepoint {
     FeedRecord record = feed.record();
     FeedConfig config =
         record == null ? FeedConfig.defaults() : JobArguments.config(record.settings().asGiven());
-    Duration keep = invocation.duration(Flag.KEEP, config.gcTtl());
+    Duration keep = invocation.duration(Flag.KEEP, config.limits().gcTtl());
     feed.require(LifecycleCommand.SAVEPOINT);
     TikvCluster cluster =
         invocation.cluster(
@@ -53,11 +52,10 @@ final class Savepoint {
           "The savepoint is restorable only for as long as the brokers' transactional.id.expiration.ms, too.");
     }
     long now = cluster.pd().timestamp();
-    ServiceSafePoint kept =
-        new ServiceSafePoint(cluster.pd(), FeedEntry.Kind.KEPT.serviceId(feed.id(), now));
+    SafePointLease lease = new SafePointLease(cluster.pd(), feed.id(), now, FlagRemedies.INSTANCE);
     // The job's entry may have moved since. Whatever PD accepts is still at or below it.
     long safePoint =
-        kept.hold(
+        lease.keep(
             feed.entry().stored().safePoint(), now, invocation.waiter.timeout().multipliedBy(3));
     String path;
     try {
@@ -68,10 +66,10 @@ final class Savepoint {
       invocation.waiter.require(
           "a checkpoint to commit the savepoint's rows", () -> job.hasCheckpointAfter(taken));
       path = taken;
-      kept.hold(safePoint, safePoint, keep);
+      lease.keep(safePoint, safePoint, keep);
     } catch (RuntimeException e) {
       try {
-        kept.release();
+        lease.releaseKept();
       } catch (TikvException stays) {
         invocation.terminal.warn(
             "The savepoint's safe point is left to expire. " + stays.getMessage());

@@ -1,10 +1,13 @@
 package io.tideline.job.cli;
 
-import io.tideline.job.FeedOutput;
+import io.tideline.core.destination.Destinations;
+import io.tideline.core.settings.Redaction;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.config.ClusterFlags;
+import io.tideline.job.config.ConfigSecrets;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
@@ -34,7 +37,7 @@ final class SettingsEditor {
           "execution.state-recovery.path");
 
   private static final Pattern MASKED =
-      Pattern.compile("(?:[=:]|%3[aA])\\s*['\"]?" + FeedOutput.MASK + "\\b");
+      Pattern.compile("(?:[=:]|%3[aA])\\s*['\"]?" + Redaction.MASK + "\\b");
 
   private SettingsEditor() {}
 
@@ -74,8 +77,7 @@ final class SettingsEditor {
     }
     FeedSettings next = new FeedSettings(flags, text, flinkSettings(old.flink(), given));
     ClusterFlags.parse(next.asGiven());
-    FeedOutput output = new FeedOutput(next.asGiven().required(Flag.SINK_URI), config);
-    config.notes().forEach(invocation.terminal::warn);
+    FeedOutput output = FeedOutput.of(next.asGiven().required(Flag.SINK_URI), config);
     output.notes().forEach(invocation.terminal::warn);
     return next;
   }
@@ -87,10 +89,11 @@ final class SettingsEditor {
   }
 
   static FeedSettings masked(FeedSettings settings) {
-    String uri = FeedOutput.uriWithoutSecrets(settings.asGiven().required(Flag.SINK_URI));
+    String given = settings.asGiven().required(Flag.SINK_URI);
+    String uri = Destinations.of(given).withoutSecrets(given);
     return new FeedSettings(
         with(settings, Flag.SINK_URI, List.of(uri)).flags(),
-        FeedOutput.configWithoutSecrets(settings.config()),
+        ConfigSecrets.removed(settings.config()),
         settings.flink());
   }
 

@@ -8,7 +8,7 @@ import io.tideline.job.cli.terminal.Times;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
-import io.tideline.source.lifecycle.FeedEntry;
+import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.tikv.Tso;
 import java.io.IOException;

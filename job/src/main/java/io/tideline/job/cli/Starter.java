@@ -1,5 +1,6 @@
 package io.tideline.job.cli;
 
+import io.tideline.core.settings.BadInputException;
 import io.tideline.job.cli.flink.FlinkCluster;
 import io.tideline.job.cli.flink.FlinkFitness;
 import io.tideline.job.cli.flink.FlinkJob;
@@ -10,15 +11,13 @@ import io.tideline.job.cli.records.Run;
 import io.tideline.job.cli.records.RunFiles;
 import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
-import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.Flag;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.config.ParsedFlags;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
+import io.tideline.source.gc.SafePointLease;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.tikv.TikvException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ final class Starter {
   private final Run run;
   private final RunFiles files;
   private final FlinkJob job;
-  private final FeedSafePoints safePoints;
+  private final SafePointLease lease;
   private FlinkJob.@Nullable Failure shown;
 
   Starter(Invocation invocation, FeedRecord record) throws IOException, InterruptedException {
@@ -47,9 +46,12 @@ final class Starter {
     run = record.run();
     files = store.filesOf(record.id(), run);
     job = invocation.jobOf(record);
-    safePoints =
-        new FeedSafePoints(
-            invocation.cluster(record.settings().asGiven()).pd(), record.id(), run.epoch());
+    lease =
+        new SafePointLease(
+            invocation.cluster(record.settings().asGiven()).pd(),
+            record.id(),
+            run.epoch(),
+            FlagRemedies.INSTANCE);
   }
 
   /**
@@ -92,13 +94,13 @@ final class Starter {
   boolean tookEffect() throws IOException, InterruptedException {
     return (run.restoredFrom() != null && job.phase() != FlinkJob.Phase.UNKNOWN)
         || files.hadCheckpoints()
-        || holdsPosition();
+        || lease.holdsPosition();
   }
 
   /** Returns the record as it was before this run; null if there was none. */
   @Nullable FeedRecord undo() throws IOException, InterruptedException {
     job.cancel(invocation.waiter);
-    safePoints.release(FeedEntry.Kind.START);
+    lease.withdrawStart();
     Run previous = record.previous();
     if (previous != null) {
       return store.write(record.with(previous, null));
@@ -129,13 +131,9 @@ final class Starter {
 
     FlinkCluster flink = invocation.flinkAt(record.flink());
     new FlinkFitness(flink, invocation.waiter).require(invocation.terminal::warn);
-    KafkaChores.warnOfCollisions(invocation, settings);
+    DestinationChores.warn(invocation, settings);
     invocation.terminal.progress("Submitting job %s to %s".formatted(run.jobId(), flink.url()));
-    String jar =
-        flink.upload(
-            Path.of(
-                Objects.requireNonNull(
-                    System.getProperty("tideline.jar"), "bin/tideline names the job jar")));
+    String jar = flink.upload(DestinationChores.jobJar(settings));
     requireCurrent();
     try {
       flink.run(
@@ -159,9 +157,9 @@ final class Starter {
     job.cancel(invocation.waiter);
     if (current != null && current.createdTs() == record.createdTs()) {
       // The feed may have gone on from this run, and need its position and its files.
-      safePoints.release(FeedEntry.Kind.START);
+      lease.withdrawStart();
     } else {
-      safePoints.releaseOwn();
+      lease.releaseOwn();
       store.deleteRun(record.id(), run);
     }
     throw Exit.REFUSED.because(
@@ -176,7 +174,7 @@ final class Starter {
       return true;
     }
     try {
-      if (phase == FlinkJob.Phase.RUNNING && job.lastCheckpointId() > 0 && holdsPosition()) {
+      if (phase == FlinkJob.Phase.RUNNING && job.lastCheckpointId() > 0 && lease.holdsPosition()) {
         return true;
       }
     } catch (TikvException e) {
@@ -190,19 +188,14 @@ final class Starter {
     return false;
   }
 
-  private boolean holdsPosition() {
-    return safePoints.entries().stream()
-        .anyMatch(entry -> entry.kind() == FeedEntry.Kind.POSITION && entry.epoch() == run.epoch());
-  }
-
   /** The clean-up's own failure is reported beside the cause, never in its place. */
   private CommandException undoing(CommandException cause) throws InterruptedException {
     try {
       requireCurrent();
       if (!tookEffect()) {
         undo();
-      } else if (!job.phase().isActive() && (run.restoredFrom() != null || holdsPosition())) {
-        safePoints.release(FeedEntry.Kind.START);
+      } else if (!job.phase().isActive() && (run.restoredFrom() != null || lease.holdsPosition())) {
+        lease.withdrawStart();
       }
     } catch (IOException | CommandException | TikvException e) {
       if (e instanceof CommandException overtaken && overtaken.exit == Exit.REFUSED) {
@@ -210,7 +203,7 @@ final class Starter {
       }
       invocation.terminal.warn(
           "The clean-up failed too. Run this command again, or tideline remove; a start's safe point expires within %d minutes. %s"
-              .formatted(FeedSafePoints.START_TTL.toMinutes(), CommandException.of(e).text()));
+              .formatted(SafePointLease.START_TTL.toMinutes(), CommandException.of(e).text()));
     }
     return cause;
   }

@@ -1,12 +1,9 @@
 package io.tideline.job.cli;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.codec.schema.TableInfo;
-import io.tideline.job.FeedOutput;
-import io.tideline.kafka.delivery.TopicPlan;
-import io.tideline.source.TableRanges;
+import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.util.List;
 import org.apache.flink.configuration.MemorySize;
@@ -14,6 +11,7 @@ import org.apache.flink.configuration.MemorySize;
 /**
  * One captured table in a dry run.
  *
+ * @param topic where its rows go, in whichever destination
  * @param rows those read for the sample, as are the bytes
  * @param whole whether the sample is all of the table
  */
@@ -25,12 +23,7 @@ record TableReport(String name, String topic, int regions, long rows, long bytes
    * PD's gRPC API has no sizes, so a small table is measured, and a large one counted in regions.
    */
   static TableReport of(
-      String name,
-      TableDefinition table,
-      FeedOutput output,
-      TopicPlan topics,
-      TikvCluster cluster,
-      long ts) {
+      String name, TableDefinition table, String topic, TikvCluster cluster, long ts) {
     List<KeyRange> regions = TableRanges.byRegion(table, cluster.pd());
     SnapshotScanner scanner = new SnapshotScanner(cluster, ts);
     long rows = 0;
@@ -47,7 +40,6 @@ record TableReport(String name, String topic, int regions, long rows, long bytes
       }
       whole &= rest.isEmpty();
     }
-    String topic = output.topicOf(table.database(), TableInfo.parse(table.json()).name(), topics);
     return new TableReport(name, topic, regions.size(), rows, bytes, whole);
   }
 

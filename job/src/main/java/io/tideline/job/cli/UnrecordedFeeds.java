@@ -1,7 +1,7 @@
 package io.tideline.job.cli;
 
 import io.tideline.job.cli.flink.EmbeddedFeed;
-import io.tideline.source.lifecycle.FeedSafePoints;
+import io.tideline.source.gc.FeedEntry;
 import io.tideline.tikv.pd.PdClient;
 import io.tideline.tikv.pd.ServiceEntry;
 import java.io.IOException;
@@ -47,7 +47,6 @@ final class UnrecordedFeeds {
         .until(
             "the safe point of " + id + " to move",
             () ->
-                FeedSafePoints.entries(pd, id).stream()
-                    .anyMatch(entry -> !before.contains(entry.stored())));
+                FeedEntry.of(pd, id).stream().anyMatch(entry -> !before.contains(entry.stored())));
   }
 }

@@ -1,17 +1,16 @@
 package io.tideline.job.cli;
 
-import io.tideline.job.FeedOutput;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.terminal.Exit;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.RuleReview;
-import io.tideline.source.lifecycle.LifecycleCommand;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +25,12 @@ final class Update {
   static void run(Invocation invocation) throws IOException, InterruptedException {
     FeedRecord record = invocation.record(JobArguments.feedId(invocation.given));
     FeedSettings next = SettingsEditor.masked(SettingsEditor.apply(record.settings(), invocation));
+    String was = FeedOutput.of(record.settings().asGiven()).destination().name();
+    if (!FeedOutput.of(next.asGiven()).destination().name().equals(was)) {
+      throw Exit.BAD_INPUT.because(
+          "Feed %s writes to %s, and its state fits no other kind of destination. Create a new feed."
+              .formatted(record.id(), was));
+    }
     FeedStatus status = Observer.of(invocation, record);
     status.require(LifecycleCommand.UPDATE);
     if (invocation.given.has(Flag.TARGET_TS)) {
@@ -77,10 +82,7 @@ final class Update {
 
   private static Map<String, String> describe(FeedSettings settings) {
     ParsedFlags flags = settings.asGiven();
-    Map<String, String> all =
-        new TreeMap<>(
-            new FeedOutput(flags.required(Flag.SINK_URI), JobArguments.config(flags))
-                .effectiveSettings());
+    Map<String, String> all = new TreeMap<>(FeedOutput.of(flags).effectiveSettings());
     settings.flags().forEach((flag, values) -> all.put(flag, String.join(",", values)));
     settings.flink().forEach((key, value) -> all.put("-D" + key, value));
     return all;

@@ -2,6 +2,7 @@ package io.tideline.job.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.core.settings.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

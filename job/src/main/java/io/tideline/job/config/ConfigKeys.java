@@ -1,16 +1,14 @@
 package io.tideline.job.config;
 
-import io.tideline.kafka.config.ClientProperties;
-import io.tideline.kafka.config.Parameter;
-import io.tideline.kafka.config.Security;
-import io.tideline.kafka.config.Spelling;
-import java.util.Arrays;
+import io.tideline.core.destination.DestinationFactory;
+import io.tideline.core.destination.Destinations;
+import io.tideline.core.settings.Spelling;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Sorts the keys of a config file into those that are read, noted and refused. */
+/** Refuses the keys of a config file that neither the job, nor a destination, nor TiCDC knows. */
 public final class ConfigKeys {
-  /** TiCDC's keys and sections that do not change Kafka's messages. */
+  /** TiCDC's keys and sections that are accepted, with a note, where nothing reads them. */
   public static final List<String> WITHOUT_EFFECT =
       List.of(
           "memory-quota",
@@ -49,7 +47,10 @@ public final class ConfigKeys {
           "sink.kafka-config.codec-config.max-batch-size",
           "sink.kafka-config.codec-config.encoding-format");
 
-  private static final String BDR_MODE = "bdr-mode";
+  static final String BDR_MODE = "bdr-mode";
+
+  static final List<String> OF_JOB =
+      Stream.concat(FeedConfig.KEYS.stream(), RuleLists.KEYS.keySet().stream()).toList();
 
   private ConfigKeys() {}
 
@@ -62,33 +63,32 @@ public final class ConfigKeys {
         .toList();
   }
 
-  static void check(ConfigFile file, List<String> notes) {
-    List<String> read = topLevel();
+  static void check(ConfigFile file) {
     for (String key : file.keys()) {
-      if (key.equals(BDR_MODE) && file.isTrue(key)) {
-        throw file.error(
-            key, "is not supported: rows that TiCDC wrote would be sent too; remove it");
-      } else if (key.equals(BDR_MODE)
-          || WITHOUT_EFFECT.stream()
-              .anyMatch(name -> key.equals(name) || key.startsWith(name + "."))) {
-        notes.add("The config key " + key + " has no effect here.");
-      } else if (key.matches("sink\\.kafka-config\\.sasl-(gssapi|oauth)-.*")) {
-        throw file.error(key, Security.OTHER_MECHANISMS);
-      } else if (key.startsWith("sink.kafka-config.glue-schema-registry-config.")) {
-        throw file.error(
-            key, "is not supported; use a Confluent-compatible registry in sink.schema-registry");
-      } else if (!read.contains(key) && !key.startsWith(ClientProperties.SECTION)) {
-        throw file.error(key, "is not a known key. " + suggestionFor(key, read));
+      boolean known =
+          OF_JOB.contains(key)
+              || key.equals(BDR_MODE)
+              || WITHOUT_EFFECT.stream()
+                  .anyMatch(name -> key.equals(name) || key.startsWith(name + "."));
+      for (DestinationFactory destination : Destinations.all()) {
+        String refusal = destination.refusalOf(key);
+        if (refusal != null) {
+          throw file.error(key, refusal);
+        }
+        known |= destination.reads(key);
+      }
+      if (!known) {
+        throw file.error(key, "is not a known key. " + suggestionFor(key, topLevel()));
       }
     }
   }
 
   private static List<String> topLevel() {
-    return Stream.of(
-            FeedConfig.KEYS.stream(),
-            RuleLists.KEYS.keySet().stream(),
-            Arrays.stream(Parameter.values()).map(Parameter::key))
-        .flatMap(keys -> keys)
+    return Stream.concat(
+            OF_JOB.stream(),
+            Destinations.all().stream()
+                .flatMap(destination -> destination.keys().stream())
+                .filter(key -> !key.endsWith(".")))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package io.tideline.job.config;
 
+import io.tideline.core.settings.BadInputException;
 import java.util.List;
 import java.util.Map;
 import org.tomlj.Toml;

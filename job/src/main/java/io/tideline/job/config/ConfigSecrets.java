@@ -2,7 +2,7 @@ package io.tideline.job.config;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tideline.kafka.config.Redaction;
+import io.tideline.core.settings.Redaction;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import org.tomlj.Toml;

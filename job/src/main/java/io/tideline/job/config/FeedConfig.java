@@ -2,50 +2,39 @@ package io.tideline.job.config;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
-import io.tideline.kafka.config.ClientProperties;
-import io.tideline.kafka.config.GoDuration;
-import io.tideline.kafka.config.Parameter;
-import io.tideline.kafka.config.RawSetting;
-import io.tideline.kafka.config.SinkFile;
-import io.tideline.source.table.Decoding;
+import io.tideline.core.delivery.Decoding;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.settings.GoDuration;
+import io.tideline.source.settings.Limits;
+import io.tideline.source.settings.StartOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import org.apache.flink.configuration.MemorySize;
 
 /**
  * The settings of {@code --config}, in the layout of TiCDC's changefeed file.
  *
- * @param notes what to warn of, such as keys that were accepted but have no effect
+ * @param notes what to warn of
  * @param effective by key, given or default, except for the sink's single values
  */
 public record FeedConfig(
     TableSelection tables,
-    SinkFile sink,
+    TableRules rules,
+    SinkKeys sinkKeys,
     NamePatterns patterns,
-    Duration gcTtl,
-    Duration gcRetention,
+    Limits limits,
     Duration stuckAfter,
-    long eventStoreBytes,
-    long eventStoreDiskBytes,
-    long snapshotBytesPerSecond,
     Decoding decoding,
     List<String> notes,
     Map<String, String> effective) {
   private static final String RULES = "filter.rules";
   private static final String CASE_SENSITIVE = "case-sensitive";
   private static final String FORCE_REPLICATE = "force-replicate";
-  private static final String GC_TTL = "gc-ttl";
-  private static final String GC_RETENTION = "gc-retention";
-  private static final String EVENT_STORE_MEMORY = "event-store-memory";
-  private static final String EVENT_STORE_DISK = "event-store-disk";
-  private static final String SNAPSHOT_RATE = "snapshot-rate";
+  private static final String TICDC_COMPATIBLE = "ticdc-compatible";
   private static final String TIME_ZONE = "time-zone";
   private static final String REDACT = "redact";
   private static final String STUCK_DURATION = "changefeed-error-stuck-duration";
@@ -56,11 +45,11 @@ public record FeedConfig(
           RULES,
           CASE_SENSITIVE,
           FORCE_REPLICATE,
-          GC_TTL,
-          GC_RETENTION,
-          EVENT_STORE_MEMORY,
-          EVENT_STORE_DISK,
-          SNAPSHOT_RATE,
+          Limits.GC_TTL,
+          Limits.GC_RETENTION,
+          Limits.EVENT_STORE_MEMORY,
+          Limits.EVENT_STORE_DISK,
+          Limits.SNAPSHOT_RATE,
           TIME_ZONE,
           REDACT,
           STUCK_DURATION,
@@ -97,7 +86,7 @@ public record FeedConfig(
 
   private static FeedConfig checked(String name, ConfigFile file) {
     List<String> notes = new ArrayList<>();
-    ConfigKeys.check(file, notes);
+    ConfigKeys.check(file);
     if (file.keys().isEmpty()) {
       notes.add(name + " has no settings, so every table is captured.");
     }
@@ -110,64 +99,43 @@ public record FeedConfig(
     file.effective().put(RULES, "[\"*.*\"]");
     List<String> rules = file.texts(RULES);
     TableFilter filter = file.checked(RULES, () -> TableFilter.parse(rules, caseSensitive));
-    String compatible = Parameter.TICDC_COMPATIBLE.key();
-    if (file.isTrue(compatible) && !file.has(TIME_ZONE)) {
+    if (file.isTrue(TICDC_COMPATIBLE) && !file.has(TIME_ZONE)) {
       throw file.error(
-          compatible, "needs time-zone: give the zone that the TiCDC servers ran in, their --tz");
+          TICDC_COMPATIBLE,
+          "needs time-zone: give the zone that the TiCDC servers ran in, their --tz");
     }
     RuleLists lists = new RuleLists(file, caseSensitive, notes);
+    Limits.Reader values = new FileValues(file);
     return new FeedConfig(
         new TableSelection(filter, file.flag(FORCE_REPLICATE, false)),
-        sink(file, lists),
+        lists.read().skipping(file.numbers(IGNORED_TXNS)),
+        new SinkKeys(file),
         lists.patterns(RuleLists.written(file, RULES)),
-        // A shorter one could run out between two renewals.
-        duration(file, GC_TTL, "24h", "1m"),
-        duration(file, GC_RETENTION, "10m", "0s"),
+        Limits.read(values),
         // A shorter one could run out while the job is first deployed.
-        duration(file, STUCK_DURATION, "30m", "10s"),
-        size(file, EVENT_STORE_MEMORY, "64mb", "0b"),
-        size(file, EVENT_STORE_DISK, "8gb", "1mb"),
-        size(file, SNAPSHOT_RATE, "32mb", "1kb"),
+        Limits.duration(values, STUCK_DURATION, StartOptions.DEFAULT_STUCK_AFTER, "10s"),
         new Decoding(
             file.parsed(TIME_ZONE, "UTC", ZoneId::of),
             file.flag(REDACT, true),
-            Set.copyOf(file.numbers(IGNORED_TXNS))),
+            FlagRemedies.INSTANCE),
         notes,
         file.effective());
   }
 
-  private static SinkFile sink(ConfigFile file, RuleLists rules) {
-    Map<Parameter, RawSetting> values = new EnumMap<>(Parameter.class);
-    Map<String, RawSetting> properties = new TreeMap<>();
-    for (String key : file.keys()) {
-      Parameter.withKey(key)
-          .ifPresent(
-              parameter ->
-                  values.put(parameter, new RawSetting(file.scalar(key), file.place(key))));
-      if (key.startsWith(ClientProperties.SECTION)) {
-        // A name with dots may be quoted or not.
-        String name = key.substring(ClientProperties.SECTION.length()).replace("\"", "");
-        if (properties.put(name, new RawSetting(file.scalar(key), file.place(key))) != null) {
-          throw file.error(key, "is given twice; keep one");
-        }
-      }
+  private record FileValues(ConfigFile file) implements Limits.Reader {
+    @Override
+    public Duration duration(String key, String fallback) {
+      return file.parsed(key, fallback, GoDuration::parse);
     }
-    return new SinkFile(values, properties, rules.read());
-  }
 
-  private static Duration duration(ConfigFile file, String key, String fallback, String least) {
-    Duration duration = file.parsed(key, fallback, GoDuration::parse);
-    if (duration.compareTo(GoDuration.parse(least)) < 0) {
-      throw file.error(key, "must be at least \"" + least + "\"");
+    @Override
+    public long bytes(String key, String fallback) {
+      return file.parsed(key, fallback, MemorySize::parseBytes);
     }
-    return duration;
-  }
 
-  private static long size(ConfigFile file, String key, String fallback, String least) {
-    long bytes = file.parsed(key, fallback, MemorySize::parseBytes);
-    if (bytes < MemorySize.parseBytes(least)) {
-      throw file.error(key, "must be at least \"" + least + "\"");
+    @Override
+    public RuntimeException tooSmall(String key, String least) {
+      return file.error(key, "must be at least \"" + least + "\"");
     }
-    return bytes;
   }
 }

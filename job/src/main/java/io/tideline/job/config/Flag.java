@@ -16,7 +16,7 @@ public enum Flag {
       "MODE",
       "initial: existing rows, then changes. latest: changes only. snapshot: existing rows only. Default initial, or latest with a given start."),
   START_TS("--start-ts", "TIME", "A TSO, or a date and time; default now. A restore ignores it."),
-  TARGET_TS("--target-ts", "TIME", "Finish once everything up to here is in Kafka; 0 for never."),
+  TARGET_TS("--target-ts", "TIME", "Finish once everything up to here is delivered; 0 for never."),
   OVERWRITE_CHECKPOINT_TS(
       "--overwrite-checkpoint-ts",
       "TIME",

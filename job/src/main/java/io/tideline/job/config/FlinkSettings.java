@@ -1,8 +1,11 @@
 package io.tideline.job.config;
 
+import io.tideline.core.settings.BadInputException;
 import io.tideline.source.lifecycle.Lifecycle;
+import io.tideline.source.settings.CheckpointRules;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
@@ -16,6 +19,7 @@ import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
+import org.jspecify.annotations.Nullable;
 
 /** Fills in what the cluster leaves unset, and refuses what would break a guarantee. */
 public final class FlinkSettings {
@@ -38,39 +42,18 @@ public final class FlinkSettings {
             && cluster.getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID).isPresent());
   }
 
-  /** The settings to lay over the cluster's. */
-  public Configuration completed(Duration transactionTimeout, Consumer<String> warnings) {
-    Configuration job = new Configuration();
-    require(
-        job,
-        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
-        CheckpointingMode.EXACTLY_ONCE,
-        "repeat or lose rows");
-    require(
-        job,
-        CheckpointingOptions.ENABLE_UNALIGNED,
-        false,
-        "let GC pass rows that are not in Kafka");
-    require(
-        job,
-        CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS,
-        1,
-        "let GC pass a checkpoint that can be restored");
-    require(
-        job,
-        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
-        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
-        "leave a cancelled feed with nothing to resume from");
-    require(
-        job,
-        CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH,
-        true,
-        "keep a feed with a target from ending cleanly");
-    require(job, StateRecoveryOptions.APPROXIMATE_LOCAL_RECOVERY, false, "lose rows at a failure");
+  /**
+   * The settings to lay over the cluster's.
+   *
+   * @param refusalOfGap says why checkpoints must not be so far apart, or gives null
+   */
+  public Configuration completed(
+      Function<Duration, @Nullable String> refusalOfGap, Consumer<String> warnings) {
+    Configuration job = required();
     if (cluster.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
       throw refusal(ExecutionOptions.RUNTIME_MODE, "turn checkpoints off", "set it to STREAMING");
     }
-    job.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, interval(transactionTimeout));
+    job.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, interval(refusalOfGap));
     completeRestarts(job);
     fill(job, StateBackendOptions.STATE_BACKEND, "rocksdb");
     if (cluster.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).isPresent()) {
@@ -112,7 +95,7 @@ public final class FlinkSettings {
     job.set(option, cluster.getOptional(option).orElse(fallback));
   }
 
-  private Duration interval(Duration transactionTimeout) {
+  private Duration interval(Function<Duration, @Nullable String> refusalOfGap) {
     ConfigOption<Duration> option = CheckpointingOptions.CHECKPOINTING_INTERVAL;
     Duration interval = cluster.getOptional(option).orElse(DEFAULT_INTERVAL);
     if (interval.isZero()) {
@@ -120,19 +103,32 @@ public final class FlinkSettings {
     }
     Duration longestGap =
         interval.plus(cluster.get(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS));
-    if (longestGap.compareTo(transactionTimeout) >= 0) {
-      throw new BadInputException(
-          "Checkpoints would be up to %d s apart, but Kafka discards a transaction after %d s. Lower %s, or raise transaction-timeout in the sink URI."
-              .formatted(longestGap.toSeconds(), transactionTimeout.toSeconds(), option.key()));
+    String refusal = refusalOfGap.apply(longestGap);
+    if (refusal != null) {
+      throw new BadInputException(refusal);
     }
     return interval;
   }
 
-  private <T> void require(Configuration job, ConfigOption<T> option, T value, String otherwise) {
-    if (!cluster.getOptional(option).orElse(value).equals(value)) {
-      throw refusal(option, otherwise, "set it to " + value + " for this job");
+  private Configuration required() {
+    try {
+      Configuration job = CheckpointRules.require(cluster);
+      CheckpointRules.require(
+          cluster,
+          job,
+          CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+          CheckpointingMode.EXACTLY_ONCE,
+          "repeat or lose rows");
+      CheckpointRules.require(
+          cluster,
+          job,
+          CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+          ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
+          "leave a cancelled feed with nothing to resume from");
+      return job;
+    } catch (IllegalArgumentException e) {
+      throw new BadInputException(String.valueOf(e.getMessage()));
     }
-    job.set(option, value);
   }
 
   private BadInputException refusal(ConfigOption<?> option, String effect, String remedy) {

@@ -1,6 +1,8 @@
 package io.tideline.job.config;
 
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.core.settings.BadInputException;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.ClusterAccess;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,14 +18,14 @@ public record JobArguments(
     String sinkUri,
     String feedId,
     FeedConfig config,
-    ReadRangeFlags extent,
+    ReadRangeFlags range,
     Repairs repairs,
     @Nullable Long epoch,
     RunJournal journal) {
   public static final Syntax SYNTAX =
       new Syntax(
           "flink run tideline.jar --pd ADDRESSES --sink-uri URI --changefeed-id ID",
-          "Sends a TiDB cluster's changes to Kafka, exactly once.",
+          "Sends a TiDB cluster's changes to a destination, exactly once.",
           List.of(
               Flag.PD,
               Flag.CA,
@@ -43,8 +45,6 @@ public record JobArguments(
               Flag.CONFIG_TEXT),
           List.of());
 
-  private static final int MAX_ID_LENGTH = 128;
-
   public static JobArguments parse(String... args) {
     return of(SYNTAX.parse(args));
   }
@@ -63,10 +63,10 @@ public record JobArguments(
 
   public static String feedId(ParsedFlags given) {
     String id = given.required(Flag.CHANGEFEED_ID);
-    if (id.length() > MAX_ID_LENGTH || !id.matches("[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*")) {
+    if (!SourceSettings.isFeedId(id)) {
       throw new BadInputException(
-          "--changefeed-id must be up to %d letters and digits, with single hyphens between them, such as shop-to-kafka."
-              .formatted(MAX_ID_LENGTH));
+          "--changefeed-id must be %s, such as shop-to-kafka."
+              .formatted(SourceSettings.FEED_ID_RULE));
     }
     return id;
   }

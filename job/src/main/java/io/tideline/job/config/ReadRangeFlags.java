@@ -1,7 +1,8 @@
 package io.tideline.job.config;
 
-import io.tideline.source.ReadRange;
-import io.tideline.source.ReadRange.Startup;
+import io.tideline.core.settings.BadInputException;
+import io.tideline.source.settings.ReadRange;
+import io.tideline.source.settings.ReadRange.Startup;
 import io.tideline.tikv.Tso;
 import java.time.ZoneId;
 import java.util.Locale;

@@ -1,6 +1,7 @@
 package io.tideline.job.config;
 
 import io.tideline.codec.schema.Names;
+import io.tideline.core.settings.BadInputException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

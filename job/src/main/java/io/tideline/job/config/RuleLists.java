@@ -2,12 +2,12 @@ package io.tideline.job.config;
 
 import io.tideline.codec.filter.ColumnFilter;
 import io.tideline.codec.filter.TableFilter;
-import io.tideline.kafka.config.Spelling;
-import io.tideline.kafka.route.Dispatcher;
-import io.tideline.kafka.route.EventFilter;
-import io.tideline.kafka.route.EventKinds;
-import io.tideline.kafka.route.TableRules;
-import io.tideline.kafka.route.TopicPattern;
+import io.tideline.core.rules.Dispatcher;
+import io.tideline.core.rules.EventFilter;
+import io.tideline.core.rules.EventKinds;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.settings.RawSetting;
+import io.tideline.core.settings.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -110,7 +110,7 @@ final class RuleLists {
     }
     return new Dispatcher(
         matcher,
-        topic == null ? null : entry.checked(TOPIC, () -> new TopicPattern(topic)),
+        topic == null ? null : new RawSetting(topic, entry.place(TOPIC)),
         by,
         index,
         columns);

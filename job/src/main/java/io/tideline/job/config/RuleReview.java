@@ -6,10 +6,10 @@ import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.settings.Spelling;
 import io.tideline.job.config.NamePatterns.Written;
-import io.tideline.kafka.config.Spelling;
 import io.tideline.source.enumerator.CatalogScan;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param leaks exclusions that keep no column out of the topic
  */
 public record RuleReview(List<String> unmatched, List<String> leaks) {
-  public static final String MAY_LEAK = "A column that was meant to stay out of Kafka may be sent.";
+  public static final String MAY_LEAK = "A column that was meant to be left out may be sent.";
 
   private static final int MOST_NAMED = 20;
 
@@ -109,7 +109,7 @@ public record RuleReview(List<String> unmatched, List<String> leaks) {
                     ? "it matches no column"
                     : "a later pattern takes its columns back in";
         List<String> meant = matched.isEmpty() ? columns : List.of();
-        leaks.add(() -> sentence(list, pattern, "keeps nothing out of Kafka: " + why, meant));
+        leaks.add(() -> sentence(list, pattern, "keeps nothing out: " + why, meant));
       }
     }
   }

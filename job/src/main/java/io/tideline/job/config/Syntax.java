@@ -1,6 +1,7 @@
 package io.tideline.job.config;
 
-import io.tideline.kafka.config.Spelling;
+import io.tideline.core.settings.BadInputException;
+import io.tideline.core.settings.Spelling;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.tideline.job.config;
 
+import io.tideline.core.settings.BadInputException;
 import io.tideline.tikv.Tso;
 import java.time.Instant;
 import java.time.LocalDateTime;

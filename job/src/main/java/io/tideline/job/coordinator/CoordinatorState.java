@@ -5,7 +5,7 @@ import io.tideline.state.format.StoredFormat;
 /**
  * The two positions that the safe point depends on.
  *
- * @param confirmed Kafka has committed every change up to here
+ * @param confirmed the destination has every change up to here
  * @param restorable no restore of the latest checkpoint starts below here
  */
 record CoordinatorState(long confirmed, long restorable) {

@@ -15,10 +15,10 @@ import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a running feed is normal or in warning, and why, as metrics. Thread-safe. */
-final class FeedHealth {
+final class FeedHealth implements ProgressListener {
   enum Trouble {
     PD,
-    KAFKA,
+    DESTINATION,
     STALL,
     RESTART
   }
@@ -29,9 +29,10 @@ final class FeedHealth {
   private Progress.Report report = new Progress.Report(Instant.EPOCH, 0, null);
   private String problem = "";
   private boolean stalled;
-  private @Nullable String kafkaProblem;
+  private @Nullable String destinationProblem;
 
   FeedHealth(
+      String destination,
       long checkpoint,
       boolean retried,
       Duration stallLimit,
@@ -42,8 +43,8 @@ final class FeedHealth {
         new Lifecycle(
             retried ? FeedState.PENDING : FeedState.NORMAL, checkpoint, clock.instant(), clock);
     for (Trouble kind : Trouble.values()) {
-      errors.put(
-          kind, metrics.addGroup("kind", kind.name().toLowerCase(Locale.ROOT)).counter("errors"));
+      String label = kind == Trouble.DESTINATION ? destination : kind.name();
+      errors.put(kind, metrics.addGroup("kind", label.toLowerCase(Locale.ROOT)).counter("errors"));
     }
     if (retried) {
       lifecycle.onRetry();
@@ -61,11 +62,21 @@ final class FeedHealth {
   }
 
   /** Lasts until it is withdrawn with null, also while a snapshot holds the checkpoint. */
-  synchronized void onKafka(@Nullable String text) {
-    if (text != null && kafkaProblem == null) {
-      Objects.requireNonNull(errors.get(Trouble.KAFKA)).inc();
+  synchronized void onDestination(@Nullable String text) {
+    if (text != null && destinationProblem == null) {
+      Objects.requireNonNull(errors.get(Trouble.DESTINATION)).inc();
     }
-    kafkaProblem = text;
+    destinationProblem = text;
+  }
+
+  @Override
+  public void onSeen(Progress progress) {
+    onReport(progress.report());
+  }
+
+  @Override
+  public void onConfirmed(Confirmations.Confirmed confirmed) {
+    onConfirmed(confirmed.ts());
   }
 
   synchronized void onReport(Progress.Report next) {
@@ -91,15 +102,15 @@ final class FeedHealth {
     if (stalled && !was) {
       onProblem(Trouble.STALL, "The feed has made no progress since " + lifecycle.movedAt() + ".");
     }
-    return kafkaProblem != null ? FeedState.WARNING : lifecycle.state();
+    return destinationProblem != null ? FeedState.WARNING : lifecycle.state();
   }
 
   synchronized String problem() {
     if (state() == FeedState.NORMAL) {
       return "";
     }
-    if (kafkaProblem != null) {
-      return kafkaProblem;
+    if (destinationProblem != null) {
+      return destinationProblem;
     }
     return report.problem() == null ? problem : problem + " " + report.problem();
   }

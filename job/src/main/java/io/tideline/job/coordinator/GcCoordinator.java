@@ -1,67 +1,75 @@
 package io.tideline.job.coordinator;
 
+import io.tideline.core.destination.Confirmation;
+import io.tideline.core.destination.DestinationControl;
 import io.tideline.job.coordinator.FeedHealth.Trouble;
-import io.tideline.kafka.delivery.KafkaTarget;
-import io.tideline.source.SourceSettings;
+import io.tideline.job.journal.RunJournal;
 import io.tideline.source.event.Progress;
-import io.tideline.source.lifecycle.RunJournal;
-import io.tideline.source.lifecycle.SafePointKeeper;
-import io.tideline.source.lifecycle.SafePointKeeper.Held;
+import io.tideline.source.gc.SafePointKeeper;
+import io.tideline.source.gc.SafePointKeeper.Held;
+import io.tideline.source.lifecycle.Lifecycle;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.Tso;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins the global checkpoint with the committers' reports. Only a position that a completed
- * checkpoint stores and that Kafka has committed moves the safe point or becomes a watermark.
+ * Joins the global checkpoint with the destination's confirmations. Only a position that a
+ * completed checkpoint stores and that the destination has confirmed moves the safe point, or
+ * reaches the {@link ProgressListener}s.
+ *
+ * @param <R> the destination's kind of report
  */
-public final class GcCoordinator extends AbstractStreamOperator<Void>
-    implements TwoInputStreamOperator<Progress, CommittableMessage<KafkaCommittable>, Void> {
+public final class GcCoordinator<R> extends AbstractStreamOperator<Void>
+    implements TwoInputStreamOperator<Progress, R, Void> {
   private static final long serialVersionUID = 1L;
-  private static final Duration SHORTEST_STALL = Duration.ofMinutes(1);
 
   private final SourceSettings settings;
-  private final KafkaTarget kafka;
+  private final RunJournal journal;
+  private final String destination;
+  private final Confirmation.Reader<R> reader;
+  private final DestinationControl.Factory controls;
 
   private transient ListState<byte[]> stored;
   private transient Confirmations confirmations;
-  private transient FeedHealth health;
   private transient SafePointKeeper keeper;
-  private transient KafkaAnnouncer announcer;
-  private transient KafkaWatch watch;
+  private transient DestinationControl control;
+  private transient List<ProgressListener> listeners;
 
-  /** Null until the enumerator has admitted this job. Before that, PD and Kafka are left alone. */
+  /** Null until the enumerator has admitted this job. Before that, PD is left alone. */
   private transient @Nullable Progress seen;
 
   private transient long restorable;
   private transient boolean checkpointed;
   private transient boolean endConfirmed;
   private transient boolean ended;
-  private transient boolean noted;
   private transient volatile long confirmed;
 
   @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
-  public GcCoordinator(SourceSettings settings, KafkaTarget kafka) {
+  public GcCoordinator(
+      SourceSettings settings,
+      RunJournal journal,
+      String destination,
+      Confirmation.Reader<R> reader,
+      DestinationControl.Factory controls) {
     this.settings = settings;
-    this.kafka = kafka;
+    this.journal = journal;
+    this.destination = destination;
+    this.reader = reader;
+    this.controls = controls;
   }
 
   @Override
@@ -71,7 +79,7 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
             .getOperatorStateStore()
             .getListState(
                 new ListStateDescriptor<>("positions", BytePrimitiveArraySerializer.INSTANCE));
-    long first = settings.extent().firstPosition();
+    long first = settings.range().firstPosition();
     CoordinatorState state = new CoordinatorState(first, first);
     for (byte[] restored : stored.get()) {
       state = CoordinatorState.FORMAT.unpack(restored);
@@ -82,18 +90,23 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
     confirmations = new Confirmations();
     boolean retried = getRuntimeContext().getTaskInfo().getAttemptNumber() > 0;
     // The first confirmation repeats the restored position, which is no progress.
-    health =
-        new FeedHealth(restorable, retried, stallLimit(), InstantSource.system(), getMetricGroup());
-    watch = new KafkaWatch(kafka, checkpointInterval(), health);
+    FeedHealth health =
+        new FeedHealth(
+            destination,
+            restorable,
+            retried,
+            Lifecycle.stallLimit(checkpointInterval()),
+            InstantSource.system(),
+            getMetricGroup());
     keeper =
         new SafePointKeeper(settings, problem -> health.onProblem(Trouble.PD, problem), this::fail);
-    announcer =
-        new KafkaAnnouncer(
-            kafka,
-            settings,
-            confirmed,
-            problem -> health.onProblem(Trouble.KAFKA, problem),
-            this::fail);
+    control = controls.open();
+    listeners =
+        List.of(
+            health,
+            new DestinationWatch(control, checkpointInterval(), health),
+            new CutAnnouncer(destination, control, confirmed, health, this::fail),
+            new JournalWriter(journal));
   }
 
   /** The web UI shows no metrics of the enumerator, so the feed's own are here. */
@@ -109,30 +122,29 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
 
   @Override
   public void processElement1(StreamRecord<Progress> record) {
-    boolean first = seen == null;
-    seen = record.getValue();
-    health.onReport(seen.report());
-    if (first) {
-      moveSafePoint(seen);
+    Progress progress = record.getValue();
+    listeners.forEach(listener -> listener.onSeen(progress));
+    if (seen == null) {
+      moveSafePoint(progress);
     }
+    seen = progress;
   }
 
   @Override
-  public void processElement2(StreamRecord<CommittableMessage<KafkaCommittable>> record) {
-    if (record.getValue() instanceof CommittableSummary<?> report) {
-      watch.onCommit();
-      Progress progress =
-          confirmations.onCommitted(
-              report.getCheckpointId(), report.getSubtaskId(), report.getNumberOfSubtasks());
-      if (progress != null) {
-        confirmed = progress.globalCheckpoint();
-        restorable = confirmed;
-        endConfirmed = progress.finished();
-        checkpointed = true;
-        health.onConfirmed(confirmed);
-        moveSafePoint(progress);
-        announcer.announce(progress);
-      }
+  public void processElement2(StreamRecord<R> record) {
+    Confirmation report = reader.read(record.getValue());
+    if (report == null) {
+      return;
+    }
+    listeners.forEach(ProgressListener::onReport);
+    Confirmations.Confirmed next = confirmations.onReport(report);
+    if (next != null) {
+      confirmed = next.ts();
+      restorable = next.progress().globalCheckpoint();
+      endConfirmed = next.isWhole() && next.progress().finished();
+      checkpointed = true;
+      moveSafePoint(next.progress());
+      listeners.forEach(listener -> listener.onConfirmed(next));
     }
   }
 
@@ -155,22 +167,23 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
       throw new IllegalStateException(
           "The source has ended, but no commit has confirmed that yet. The restart will.");
     }
-    announcer.announceAndWait(seen);
+    for (ProgressListener listener : listeners) {
+      listener.onEnd(seen);
+    }
     ended = true;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    if (seen != null && !noted) {
-      settings.launch().journal().write(RunJournal.Kind.CHECKPOINTED, Long.toString(confirmed));
-      noted = true;
+    if (seen == null) {
+      return;
     }
+    listeners.forEach(listener -> listener.onCheckpointComplete(confirmed, ended));
     if (ended) {
-      settings.launch().journal().write(RunJournal.Kind.FINISHED, Long.toString(confirmed));
       keeper.release();
-    } else if (!checkpointed && seen != null) {
-      // Kafka may be slow to commit, and this checkpoint can be restored already.
+    } else if (!checkpointed) {
+      // The destination may be slow to confirm, and this checkpoint can be restored already.
       checkpointed = true;
       moveSafePoint(seen);
     }
@@ -178,21 +191,19 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(keeper, announcer, watch, super::close);
-    if (seen != null && !ended) {
-      settings.launch().journal().tryWrite(RunJournal.Kind.CLOSED, Long.toString(confirmed));
+    // Flink also closes an operator whose state could not be restored, which has none of these.
+    if (listeners != null) {
+      keeper.close();
+      listeners.forEach(listener -> listener.onClose(confirmed, seen != null && !ended));
+      control.close();
     }
+    super.close();
   }
 
   private void moveSafePoint(Progress progress) {
     keeper.moveTo(
         new SafePointKeeper.Target(
             confirmed, restorable, checkpointed, progress.report().movedAt()));
-  }
-
-  /** Progress shows only every other checkpoint or so. */
-  private Duration stallLimit() {
-    return Collections.max(List.of(SHORTEST_STALL, checkpointInterval().multipliedBy(4)));
   }
 
   private Duration checkpointInterval() {
@@ -213,8 +224,6 @@ public final class GcCoordinator extends AbstractStreamOperator<Void>
   }
 
   private void fail(RuntimeException failure) {
-    getContainingTask()
-        .getEnvironment()
-        .failExternally(settings.launch().journal().noting(failure));
+    getContainingTask().getEnvironment().failExternally(settings.listener().noting(failure));
   }
 }

@@ -3,10 +3,9 @@ package io.tideline.job.config;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.job.FeedOutput;
+import io.tideline.core.rules.EventKinds;
 import io.tideline.kafka.config.Parameter;
 import io.tideline.kafka.config.SinkUri;
-import io.tideline.kafka.route.EventKinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,8 +96,7 @@ class ConfigurationPageTest {
               FeedConfig config = FeedConfig.parse("example", example);
               assertThat(config.notes()).isEmpty();
               assertThat(
-                      new FeedOutput("kafka://127.0.0.1:1/t?protocol=open-protocol", config)
-                          .notes())
+                      FeedOutput.of("kafka://127.0.0.1:1/t?protocol=open-protocol", config).notes())
                   .isEmpty();
             });
   }

@@ -7,8 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.job.FeedOutput;
-import io.tideline.kafka.config.Parameter;
+import io.tideline.core.settings.BadInputException;
+import io.tideline.core.settings.Redaction;
+import io.tideline.kafka.route.TopicRules;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -28,9 +29,9 @@ class FeedConfigTest {
   void defaults() {
     FeedConfig config = FeedConfig.defaults();
 
-    assertThat(config.gcTtl()).isEqualTo(Duration.ofHours(24));
-    assertThat(config.gcRetention()).isEqualTo(Duration.ofMinutes(10));
-    assertThat(config.eventStoreBytes()).isEqualTo(64 << 20);
+    assertThat(config.limits().gcTtl()).isEqualTo(Duration.ofHours(24));
+    assertThat(config.limits().gcRetention()).isEqualTo(Duration.ofMinutes(10));
+    assertThat(config.limits().eventStoreBytes()).isEqualTo(64 << 20);
     assertThat(config.tables().filter().matches("any", "table")).isTrue();
   }
 
@@ -53,15 +54,16 @@ class FeedConfigTest {
     for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
       FeedConfig config = read(text, charset);
 
-      assertThat(config.gcTtl()).isEqualTo(Duration.ofMinutes(90));
-      assertThat(config.gcRetention()).isZero();
-      assertThat(config.eventStoreBytes()).isEqualTo(1 << 30);
-      assertThat(config.sink().values().get(Parameter.PROTOCOL).value()).isEqualTo("canal-json");
+      assertThat(config.limits().gcTtl()).isEqualTo(Duration.ofMinutes(90));
+      assertThat(config.limits().gcRetention()).isZero();
+      assertThat(config.limits().eventStoreBytes()).isEqualTo(1 << 30);
+      FeedOutput output = FeedOutput.of("kafka://127.0.0.1:1/t", config);
+      assertThat(output.effectiveSettings()).containsEntry("sink.protocol", "canal-json");
       assertThat(config.tables().forceReplicate()).isTrue();
       assertThat(config.tables().filter().matches("café", "t")).isTrue();
       assertThat(config.tables().filter().matches("Café", "t")).isFalse();
       assertThat(config.tables().filter().matches("café", "tmp")).isFalse();
-      assertThat(config.notes()).singleElement().asString().contains("memory-quota");
+      assertThat(output.configNotes()).singleElement().asString().contains("memory-quota");
     }
   }
 
@@ -104,7 +106,11 @@ class FeedConfigTest {
           filter = "secret" | filter is not a known key
           """)
   void refusesWithoutQuotingValues(String lines, String cause) {
-    assertThatThrownBy(() -> read(lines.replace(';', '\n'), UTF_8))
+    assertThatThrownBy(
+            () ->
+                FeedOutput.of(
+                    "kafka://127.0.0.1:1/t?protocol=canal-json",
+                    read(lines.replace(';', '\n'), UTF_8)))
         .isInstanceOf(BadInputException.class)
         .hasMessageContainingAll("feed.toml", cause)
         .hasMessageNotContaining("secret");
@@ -130,7 +136,7 @@ class FeedConfigTest {
         """,
             UTF_8);
     FeedOutput output =
-        new FeedOutput("kafka://127.0.0.1:1/t?partition-num=6&properties.batch.size=200", config);
+        FeedOutput.of("kafka://127.0.0.1:1/t?partition-num=6&properties.batch.size=200", config);
 
     assertThat(output.effectiveSettings())
         .containsEntry("sink.kafka-config.partition-num", "6")
@@ -143,9 +149,14 @@ class FeedConfigTest {
         .containsEntry("filter.rules", "[\"*.*\"]")
         .containsEntry("gc-ttl", "24h")
         .doesNotContainKey("sink.open.output-old-value");
-    assertThat(List.of(output.topicOf("a", "t"), output.topicOf("b", "t")))
+    TopicRules routes = new TopicRules(config.rules(), "t");
+    assertThat(List.of(routes.routeOf("a", "t").name(), routes.routeOf("b", "t").name()))
         .containsExactly("a-x", "t");
-    assertThat(config.notes()).hasSize(2).last().asString().contains("line 7", "so it means table");
+    assertThat(output.configNotes())
+        .hasSize(2)
+        .last()
+        .asString()
+        .contains("line 7", "so it means table");
   }
 
   @ParameterizedTest
@@ -164,16 +175,16 @@ class FeedConfigTest {
         "\n[[filter.event-filters]]\nmatcher = ['`é\"`.*']\nignore-sql = ['^drop\\s+\t']\n";
     String uri = "kafka://127.0.0.1:1/t?protocol=canal-json";
 
-    String stored = FeedOutput.configWithoutSecrets(line + rest);
+    String stored = ConfigSecrets.removed(line + rest);
 
-    assertThat(stored).doesNotContain("unter2", "20242024").contains(FeedOutput.MASK);
-    FeedOutput original = new FeedOutput(uri, FeedConfig.parse("given", line + rest));
-    assertThat(new FeedOutput(uri, FeedConfig.parse("stored", stored)).effectiveSettings())
+    assertThat(stored).doesNotContain("unter2", "20242024").contains(Redaction.MASK);
+    FeedOutput original = FeedOutput.of(uri, FeedConfig.parse("given", line + rest));
+    assertThat(FeedOutput.of(uri, FeedConfig.parse("stored", stored)).effectiveSettings())
         .isEqualTo(original.effectiveSettings());
     assertThat(original.effectiveSettings() + " " + original.notes())
         .doesNotContain("unter2", "20242024");
     String referring = "sink.kafka-config.sasl-password = '${env:P}' # kept" + rest;
-    assertThat(FeedOutput.configWithoutSecrets(referring)).isEqualTo(referring);
+    assertThat(ConfigSecrets.removed(referring)).isEqualTo(referring);
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.tideline.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Duration;
+import io.tideline.core.settings.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +94,12 @@ class FlinkSettingsTest {
   }
 
   private Configuration complete(Map<String, String> cluster) {
-    return settings(cluster).completed(Duration.ofMinutes(15), warnings::add);
+    return settings(cluster)
+        .completed(
+            FeedOutput.of("kafka://127.0.0.1:1/t?protocol=canal-json", FeedConfig.defaults())
+                    .destination()
+                ::refusalOfCheckpointGap,
+            warnings::add);
   }
 
   private static FlinkSettings settings(Map<String, String> cluster) {

@@ -3,6 +3,7 @@ package io.tideline.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.core.settings.BadInputException;
 import java.time.ZoneOffset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +18,7 @@ class JobArgumentsTest {
     assertThat(arguments.access().pdAddresses()).containsExactly("pd1:2379", "[::1]:2380");
     assertThat(arguments.sinkUri()).isEqualTo("u");
     assertThat(arguments.feedId()).isEqualTo("a-1");
-    assertThat(arguments.extent().resolve(99, ZoneOffset.UTC, false).startTs()).isEqualTo(42);
+    assertThat(arguments.range().resolve(99, ZoneOffset.UTC, false).startTs()).isEqualTo(42);
     assertThat(arguments.access().tls()).isNull();
   }
 

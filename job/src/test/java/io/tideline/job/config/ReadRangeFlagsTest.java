@@ -3,7 +3,8 @@ package io.tideline.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.source.ReadRange;
+import io.tideline.core.settings.BadInputException;
+import io.tideline.source.settings.ReadRange;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.junit.jupiter.api.Test;

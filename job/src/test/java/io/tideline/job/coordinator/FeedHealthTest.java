@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 class FeedHealthTest {
   private Instant now = Instant.EPOCH;
   private final FeedHealth health =
-      new FeedHealth(100, false, Duration.ofMinutes(1), () -> now, new UnregisteredMetricsGroup());
+      new FeedHealth(
+          "Kafka", 100, false, Duration.ofMinutes(1), () -> now, new UnregisteredMetricsGroup());
 
   @Test
   void aStallIsAWarningUntilTheCheckpointMoves() {
@@ -47,11 +48,11 @@ class FeedHealthTest {
 
   @Test
   void aSilentKafkaIsAWarningUntilItAnswers() {
-    health.onKafka("Kafka does not answer.");
+    health.onDestination("Kafka does not answer.");
     assertThat(health.state()).isEqualTo(FeedState.WARNING);
     assertThat(health.problem()).isEqualTo("Kafka does not answer.");
 
-    health.onKafka(null);
+    health.onDestination(null);
     assertThat(health.state()).isEqualTo(FeedState.NORMAL);
   }
 }

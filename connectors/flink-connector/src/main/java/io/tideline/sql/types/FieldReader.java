@@ -2,7 +2,7 @@ package io.tideline.sql.types;
 
 import io.tideline.codec.row.Row;
 import io.tideline.codec.schema.ColumnInfo;
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import io.tideline.source.decoded.FeedOptions;
 import io.tideline.source.decoded.TableVersion;
 import java.util.Objects;

@@ -1,5 +1,9 @@
 package io.tideline.kafka.config;
 
+import io.tideline.core.settings.RawSetting;
+import io.tideline.core.settings.Redaction;
+import io.tideline.core.settings.Secret;
+import io.tideline.core.settings.Spelling;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.clients.producer.ProducerConfig;

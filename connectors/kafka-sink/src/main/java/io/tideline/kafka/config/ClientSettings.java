@@ -8,6 +8,7 @@ import static io.tideline.kafka.config.Parameter.MAX_MESSAGE_BYTES;
 import static io.tideline.kafka.config.Parameter.REQUIRED_ACKS;
 import static io.tideline.kafka.config.Parameter.TRANSACTION_TIMEOUT;
 
+import io.tideline.core.settings.Secret;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;

@@ -5,6 +5,8 @@ import static io.tideline.kafka.config.Parameter.CLAIM_CHECK_URI;
 import static io.tideline.kafka.config.Parameter.LARGE_OPTION;
 import static io.tideline.kafka.config.Parameter.TIDB_EXTENSION;
 
+import io.tideline.core.settings.RawSetting;
+import io.tideline.formats.protocol.ProtocolName;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

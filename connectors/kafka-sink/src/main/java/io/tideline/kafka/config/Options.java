@@ -1,11 +1,14 @@
 package io.tideline.kafka.config;
 
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.settings.RawSetting;
+import io.tideline.core.settings.Redaction;
+import io.tideline.formats.protocol.ProtocolName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -19,13 +22,12 @@ final class Options {
 
   private final Map<Parameter, RawSetting> values = new EnumMap<>(Parameter.class);
 
-  Options(SinkUri uri, SinkFile file) {
+  Options(SinkUri uri, SinkConfig file) {
     notes.addAll(uri.notes);
-    values.putAll(file.values());
+    file.values().forEach(this::take);
     // Exported TiCDC configurations spell "not set" as an empty text.
     values.values().removeIf(given -> given.value().isEmpty());
     values.putAll(uri.values);
-    properties.putAll(file.properties());
     properties.putAll(uri.properties);
     if (text(Parameter.PROTOCOL) == null) {
       throw new IllegalArgumentException(
@@ -35,6 +37,17 @@ final class Options {
     for (Parameter parameter : Parameter.values()) {
       if (!parameter.appliesTo(protocol) && isGiven(parameter)) {
         ignore(parameter, "with " + protocol);
+      }
+    }
+  }
+
+  private void take(String key, RawSetting given) {
+    Parameter.withKey(key).ifPresent(parameter -> values.put(parameter, given));
+    if (key.startsWith(ClientProperties.SECTION)) {
+      // A name with dots may be quoted or not.
+      String name = key.substring(ClientProperties.SECTION.length()).replace("\"", "");
+      if (properties.put(name, given) != null) {
+        throw given.error("is given twice; keep one");
       }
     }
   }
@@ -67,42 +80,19 @@ final class Options {
   }
 
   boolean flag(Parameter parameter) {
-    return switch (given(parameter).value()) {
-      case "true", "True", "TRUE", "t", "T", "1" -> true;
-      case "false", "False", "FALSE", "f", "F", "0" -> false;
-      default -> throw given(parameter).error("must be true or false");
-    };
+    return given(parameter).flag();
   }
 
   String oneOf(Parameter parameter, String... choices) {
-    String choice = given(parameter).value().strip().toLowerCase(Locale.ROOT);
-    if (!List.of(choices).contains(choice)) {
-      throw given(parameter).error("must be one of " + String.join(", ", choices));
-    }
-    return choice;
+    return given(parameter).oneOf(choices);
   }
 
   int positive(Parameter parameter, int max) {
-    String text = given(parameter).value();
-    long number = text.matches("\\d{1,18}") ? Long.parseLong(text) : 0;
-    if (number < 1 || number > max) {
-      throw given(parameter).error("must be a whole number from 1 to " + max);
-    }
-    return (int) number;
+    return given(parameter).positive(max);
   }
 
-  /** Kafka's client takes timeouts as 32-bit milliseconds. */
   Duration timeout(Parameter parameter) {
-    Duration timeout;
-    try {
-      timeout = GoDuration.parse(given(parameter).value());
-    } catch (IllegalArgumentException e) {
-      timeout = Duration.ZERO;
-    }
-    if (timeout.toMillis() < 1 || timeout.toMillis() > Integer.MAX_VALUE) {
-      throw given(parameter).error("must be a duration from 1ms to 596h, such as 10s or 15m");
-    }
-    return timeout;
+    return given(parameter).timeout();
   }
 
   /** What holds in the end, by key, without secrets. */

@@ -1,10 +1,11 @@
 package io.tideline.kafka.config;
 
-import static io.tideline.kafka.config.ProtocolName.AVRO;
-import static io.tideline.kafka.config.ProtocolName.CANAL_JSON;
-import static io.tideline.kafka.config.ProtocolName.DEBEZIUM;
-import static io.tideline.kafka.config.ProtocolName.OPEN_PROTOCOL;
+import static io.tideline.formats.protocol.ProtocolName.AVRO;
+import static io.tideline.formats.protocol.ProtocolName.CANAL_JSON;
+import static io.tideline.formats.protocol.ProtocolName.DEBEZIUM;
+import static io.tideline.formats.protocol.ProtocolName.OPEN_PROTOCOL;
 
+import io.tideline.formats.protocol.ProtocolName;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -9,6 +9,7 @@ import static io.tideline.kafka.config.Parameter.SASL_MECHANISM;
 import static io.tideline.kafka.config.Parameter.SASL_PASSWORD;
 import static io.tideline.kafka.config.Parameter.SASL_USER;
 
+import io.tideline.core.settings.Secret;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,9 @@
 package io.tideline.kafka.config;
 
-import io.tideline.kafka.route.TableRules;
-import io.tideline.kafka.route.TopicRoute;
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.TableRules;
+import io.tideline.formats.protocol.FormatSettings;
+import io.tideline.kafka.route.TopicRules;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,12 +20,12 @@ public record SinkSettings(
     TopicSettings topics,
     FormatSettings format,
     LargeMessages large,
-    TableRules rules,
+    TopicRules routes,
     List<String> notes,
     Map<String, String> effective)
     implements Serializable {
-  public TopicRoute routeOf(String database, String table) {
-    return rules.routeOf(database, table, topics.main());
+  public TableRules rules() {
+    return routes.rules();
   }
 
   /**
@@ -31,18 +33,24 @@ public record SinkSettings(
    *
    * @throws IllegalArgumentException with the cause and the fix, and no text that could be a secret
    */
-  public static SinkSettings parse(String sinkUri, SinkFile file) {
+  public static SinkSettings parse(String sinkUri, SinkConfig file) {
     SinkUri uri = new SinkUri(sinkUri);
     Options options = new Options(uri, file);
     ClientSettings client = ClientSettings.of(uri, options);
     TopicSettings topics = TopicSettings.of(uri, options);
     LargeMessages large = LargeMessages.of(options);
-    FormatSettings format = FormatSettings.of(options);
+    FormatSettings format = FormatOptions.of(options);
     Map<String, String> effective = new LinkedHashMap<>();
     effective.put("brokers", uri.brokers);
     effective.put("topic", uri.topic);
     effective.putAll(options.effective());
     return new SinkSettings(
-        client, topics, format, large, file.rules(), List.copyOf(options.notes), effective);
+        client,
+        topics,
+        format,
+        large,
+        new TopicRules(file.rules(), topics.main()),
+        List.copyOf(options.notes),
+        effective);
   }
 }

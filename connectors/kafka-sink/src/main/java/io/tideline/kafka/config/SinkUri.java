@@ -1,15 +1,13 @@
 package io.tideline.kafka.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLDecoder;
+import io.tideline.core.settings.RawSetting;
+import io.tideline.core.settings.Redaction;
+import io.tideline.core.settings.UriText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,29 +44,24 @@ public final class SinkUri {
   SinkUri(String uri) {
     Matcher parts = SHAPE.matcher(uri.strip());
     if (!parts.matches()) {
-      throw error("it must start with kafka://, as in " + EXAMPLE);
+      throw UriText.error("it must start with kafka://, as in " + EXAMPLE);
     }
     if ((parts.group(2) + parts.group(3)).contains("@")) {
-      throw error(
+      throw UriText.error(
           "a user or password before the host is not supported; use sasl-user and sasl-password");
     }
     sslScheme = parts.group(1) != null;
     brokers = brokers(parts.group(2));
     topic = topic(new RawSetting(parts.group(3).replaceFirst("/$", ""), "sink URI: the topic"));
-    Set<String> names = new HashSet<>();
-    boolean afterSecret = false;
-    for (String pair : parts.group(4).split("&", -1)) {
-      if (!pair.isEmpty()) {
-        int equals = pair.indexOf('=');
-        String name = decode(equals < 0 ? pair : pair.substring(0, equals));
-        String value = equals < 0 ? "" : decode(pair.substring(equals + 1));
-        add(name, value, afterSecret);
-        if (!names.add(name)) {
-          throw error(name + " is given twice; keep one");
-        }
-        afterSecret = !Redaction.of(name, value).equals(value);
-      }
-    }
+    UriText.readParameters(parts.group(4), this::take, names());
+  }
+
+  /** The same text if it holds no literal secret. */
+  public static String withoutSecrets(String uri) {
+    return Redaction.ofUri(
+        uri,
+        name ->
+            name.startsWith(PROPERTY_PREFIX) || name.startsWith("sasl-") || names().contains(name));
   }
 
   static String topic(RawSetting name) {
@@ -81,18 +74,6 @@ public final class SinkUri {
     return name.value();
   }
 
-  static String decode(String text) {
-    try {
-      return URLDecoder.decode(text, UTF_8);
-    } catch (IllegalArgumentException e) {
-      throw error("a parameter has a broken % escape; write %25 for a percent sign");
-    }
-  }
-
-  static boolean isKnown(String name) {
-    return name.startsWith(PROPERTY_PREFIX) || names().contains(name);
-  }
-
   private static List<String> names() {
     return Stream.concat(
             Arrays.stream(Parameter.values()).filter(Parameter::isInUri).map(Parameter::shortName),
@@ -100,17 +81,14 @@ public final class SinkUri {
         .toList();
   }
 
-  private void add(String name, String value, boolean afterSecret) {
-    // With its '=' mistyped, a name runs on into its value.
-    String shown = name.replaceFirst("(?s)[^\\w.-].*", "...");
-    RawSetting given = new RawSetting(value, "sink URI: " + shown);
+  private boolean take(String name, RawSetting given) {
     for (Parameter parameter : Parameter.values()) {
       if (parameter.shortName().equals(name)) {
         if (!parameter.isInUri()) {
           throw given.error("belongs in the config file, as " + parameter.key());
         }
         values.put(parameter, given);
-        return;
+        return true;
       }
     }
     if (name.startsWith(PROPERTY_PREFIX)) {
@@ -119,14 +97,10 @@ public final class SinkUri {
       notes.add(given.place() + " has no effect in Tideline and is ignored");
     } else if (name.matches("sasl-(gssapi|oauth)-[a-z-]+")) {
       throw given.error(Security.OTHER_MECHANISMS);
-    } else if (afterSecret) {
-      throw error(
-          "the parameter after a secret is unknown; correct its name, or write %26 for an & in the secret");
     } else {
-      throw error(
-          "unknown parameter '%s'; did you mean %s?"
-              .formatted(shown, Spelling.nearest(shown, names())));
+      return false;
     }
+    return true;
   }
 
   private static String brokers(String list) {
@@ -134,13 +108,9 @@ public final class SinkUri {
       Matcher address = BROKER.matcher(broker);
       int port = address.matches() ? Integer.parseInt(address.group(1)) : 0;
       if (port < 1 || port > 65535) {
-        throw error("each broker must be host:port, as in " + EXAMPLE);
+        throw UriText.error("each broker must be host:port, as in " + EXAMPLE);
       }
     }
     return list;
-  }
-
-  private static IllegalArgumentException error(String message) {
-    return new IllegalArgumentException("sink URI: " + message);
   }
 }

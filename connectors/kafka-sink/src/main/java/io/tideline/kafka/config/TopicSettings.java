@@ -6,6 +6,7 @@ import static io.tideline.kafka.config.Parameter.PARTITION_NUM;
 import static io.tideline.kafka.config.Parameter.REPLICATION_FACTOR;
 import static io.tideline.kafka.config.Parameter.SEND_DDL;
 
+import io.tideline.formats.protocol.ProtocolName;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

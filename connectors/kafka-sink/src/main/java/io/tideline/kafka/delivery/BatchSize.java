@@ -26,7 +26,7 @@ final class BatchSize {
   static int of(SinkSettings settings, Collection<Topic> known) {
     // Dispatchers can add topics at any time, and a compressed batch can exceed its estimate.
     if (known.isEmpty()
-        || settings.rules().namesTopics()
+        || settings.routes().namesTopics()
         || !settings.client().compression().equals("none")
         || settings.client().properties().containsKey(ProducerConfig.BUFFER_MEMORY_CONFIG)) {
       return USUAL_BYTES;

@@ -2,8 +2,9 @@ package io.tideline.kafka.delivery;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.tideline.core.destination.DestinationException;
+import io.tideline.core.settings.CredentialException;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.config.CredentialException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** The administrative calls that a feed makes. They block. */
 final class Brokers {
   interface Task<T> {
-    T run(Brokers brokers) throws KafkaSetupException, ExecutionException, InterruptedException;
+    T run(Brokers brokers) throws DestinationException, ExecutionException, InterruptedException;
   }
 
   private final Admin admin;
@@ -50,7 +51,7 @@ final class Brokers {
    * @param patience how long each call waits for Kafka
    */
   static <T> T call(ClientSettings client, Duration patience, Task<T> task)
-      throws KafkaSetupException, InterruptedException {
+      throws DestinationException, InterruptedException {
     try {
       Admin admin = Clients.admin(client, patience);
       try {

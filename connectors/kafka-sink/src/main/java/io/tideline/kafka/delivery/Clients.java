@@ -1,7 +1,7 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.settings.CredentialException;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.config.CredentialException;
 import io.tideline.kafka.config.Security;
 import java.time.Duration;
 import java.util.Properties;

@@ -1,8 +1,12 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.Fatal;
-import io.tideline.kafka.KafkaMessage;
+import io.tideline.core.Failures;
+import io.tideline.core.RunListener;
+import io.tideline.core.delivery.ChangeBatch;
+import io.tideline.core.destination.DestinationException;
 import io.tideline.kafka.config.ClientSettings;
+import io.tideline.kafka.format.KafkaMessage;
+import io.tideline.kafka.format.MessageFormat;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -15,18 +19,21 @@ import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
 import org.apache.flink.util.function.ThrowingRunnable;
+import org.apache.kafka.common.errors.InterruptException;
 
-/** Flink's Kafka writer, but an error that retrying cannot mend ends the job. */
+/** Encodes batches for Flink's Kafka writer. An error that retrying cannot mend ends the job. */
 final class FailFastWriter
-    implements PrecommittingStatefulSinkWriter<KafkaMessage, KafkaWriterState, KafkaCommittable> {
+    implements PrecommittingStatefulSinkWriter<ChangeBatch, KafkaWriterState, KafkaCommittable> {
   private final ClientSettings client;
-  private final FailureListener listener;
+  private final RunListener listener;
+  private final MessageFormat format;
   private final PrecommittingStatefulSinkWriter<KafkaMessage, KafkaWriterState, KafkaCommittable>
       delegate;
 
   FailFastWriter(
       ClientSettings client,
-      FailureListener listener,
+      RunListener listener,
+      MessageFormat format,
       WriterInitContext context,
       Function<
               WriterInitContext,
@@ -34,6 +41,7 @@ final class FailFastWriter
           factory)
       throws IOException {
     this.client = client;
+    this.format = format;
     this.listener = listener;
     try {
       delegate = factory.apply(with(new JudgingMailbox(context.getMailboxExecutor()), context));
@@ -43,12 +51,11 @@ final class FailFastWriter
   }
 
   @Override
-  public void write(KafkaMessage message, Context context)
-      throws IOException, InterruptedException {
+  public void write(ChangeBatch batch, Context context) throws IOException {
     try {
-      delegate.write(message, context);
-    } catch (IOException | RuntimeException e) {
-      throw judged(e);
+      format.encode(batch, message -> send(message, context));
+    } catch (SendFailure e) {
+      throw judged(e.failure);
     }
   }
 
@@ -80,14 +87,35 @@ final class FailFastWriter
     Clients.closeQuietly(delegate);
   }
 
+  private void send(KafkaMessage message, Context context) {
+    try {
+      delegate.write(message, context);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    } catch (IOException | RuntimeException e) {
+      throw new SendFailure(e);
+    }
+  }
+
+  /** Tells the producer's failures from the format's, which are judged already. */
+  private static final class SendFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final Exception failure;
+
+    SendFailure(Exception failure) {
+      super(failure);
+      this.failure = failure;
+    }
+  }
+
   /** Throws a failure that is permanent, and returns any other. */
   private IOException judged(Exception failure) {
-    KafkaSetupException verdict = KafkaErrors.explain(failure, client);
+    DestinationException verdict = KafkaErrors.explain(failure, client);
     if (verdict.isPermanent()) {
       RuntimeException fatal =
-          Fatal.because(verdict.getMessage() + " Then resume the feed.", failure);
-      listener.onFailure(fatal);
-      throw fatal;
+          Failures.permanent(verdict.getMessage() + " Then resume the feed.", failure);
+      throw listener.noting(fatal);
     }
     return new IOException(failure.getMessage(), failure);
   }

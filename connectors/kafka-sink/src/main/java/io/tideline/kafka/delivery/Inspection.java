@@ -1,10 +1,12 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.avro.HttpRegistry;
+import io.tideline.core.destination.DestinationException;
+import io.tideline.core.destination.Findings;
+import io.tideline.core.settings.CredentialException;
+import io.tideline.formats.avro.HttpRegistry;
+import io.tideline.formats.protocol.FormatSettings;
+import io.tideline.formats.protocol.ProtocolName;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.config.CredentialException;
-import io.tideline.kafka.config.FormatSettings;
-import io.tideline.kafka.config.ProtocolName;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.config.TopicSettings;
 import java.io.UncheckedIOException;
@@ -22,27 +24,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A dry run: asks the brokers and the schema registry, and creates nothing. */
 public final class Inspection {
-  /** Hears the results. The text of a warning or an error names the next step. */
-  public interface Report {
-    void ok(String subject, String text);
-
-    void warning(String subject, String text);
-
-    void error(String subject, String text);
-  }
-
   private static final String KAFKA = "Kafka";
   private static final Duration USUAL_ID_EXPIRATION = Duration.ofDays(7);
   private static final Duration USUAL_INTERVAL = Duration.ofSeconds(5);
 
   private final SinkSettings settings;
   private final Duration gcTtl;
-  private final Report report;
+  private final Findings report;
 
   /**
    * @param gcTtl how long a stopped feed stays restorable
    */
-  public Inspection(SinkSettings settings, Duration gcTtl, Report report) {
+  public Inspection(SinkSettings settings, Duration gcTtl, Findings report) {
     this.settings = settings;
     this.gcTtl = gcTtl;
     this.report = report;
@@ -52,7 +45,7 @@ public final class Inspection {
     try {
       Brokers.call(
           settings.client(), settings.client().dialTimeout(), brokers -> inspect(brokers, topics));
-    } catch (KafkaSetupException e) {
+    } catch (DestinationException e) {
       report.error(KAFKA, String.valueOf(e.getMessage()));
     }
     FormatSettings.Avro avro = settings.format().avro();

@@ -1,6 +1,9 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.KafkaMessage;
+import io.tideline.core.delivery.ChangeBatch;
+import io.tideline.core.destination.Feed;
+import io.tideline.kafka.format.KafkaMessage;
+import io.tideline.kafka.format.MessageFormat;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -35,15 +38,15 @@ import org.jspecify.annotations.Nullable;
  * to commit, so the committer's report of that checkpoint still means that Kafka has it all.
  */
 public final class KafkaChangeSink
-    implements Sink<KafkaMessage>,
-        SupportsWriterState<KafkaMessage, KafkaWriterState>,
+    implements Sink<ChangeBatch>,
+        SupportsWriterState<ChangeBatch, KafkaWriterState>,
         SupportsCommitter<KafkaCommittable>,
         SupportsPostCommitTopology<KafkaCommittable> {
   private static final long serialVersionUID = 1L;
 
   private final KafkaTarget target;
-  private final FailureListener listener;
-  private final ResumeAdvice advice;
+  private final Feed feed;
+  private final KafkaTopics topics;
   private final transient Consumer<DataStream<CommittableMessage<KafkaCommittable>>> afterCommit;
 
   /**
@@ -51,22 +54,22 @@ public final class KafkaChangeSink
    */
   public KafkaChangeSink(
       KafkaTarget target,
-      FailureListener listener,
-      ResumeAdvice advice,
+      Feed feed,
+      KafkaTopics topics,
       Consumer<DataStream<CommittableMessage<KafkaCommittable>>> afterCommit) {
     this.target = target;
-    this.listener = listener;
-    this.advice = advice;
+    this.feed = feed;
+    this.topics = topics;
     this.afterCommit = afterCommit;
   }
 
   @Override
-  public SinkWriter<KafkaMessage> createWriter(WriterInitContext context) throws IOException {
+  public SinkWriter<ChangeBatch> createWriter(WriterInitContext context) throws IOException {
     return restoreWriter(context, List.of());
   }
 
   @Override
-  public StatefulSinkWriter<KafkaMessage, KafkaWriterState> restoreWriter(
+  public StatefulSinkWriter<ChangeBatch, KafkaWriterState> restoreWriter(
       WriterInitContext context, Collection<KafkaWriterState> state) throws IOException {
     DeliveryGuarantee guarantee =
         target.settings().client().exactlyOnce()
@@ -74,7 +77,12 @@ public final class KafkaChangeSink
             : DeliveryGuarantee.AT_LEAST_ONCE;
     return new FailFastWriter(
         target.settings().client(),
-        listener,
+        feed.listener(),
+        new MessageFormat(
+            target.settings(),
+            feed.decoding(),
+            topics,
+            new TopicGuard(topics, feed.upstream(), target.settings().routes())),
         context,
         judged -> connected(guarantee).restoreWriter(judged, state));
   }
@@ -89,10 +97,7 @@ public final class KafkaChangeSink
   public Committer<KafkaCommittable> createCommitter(CommitterInitContext context) {
     PendingGauge.keepFirst(context.metricGroup());
     return new StrictCommitter(
-        connected(DeliveryGuarantee.EXACTLY_ONCE).createCommitter(context),
-        target,
-        listener,
-        advice);
+        connected(DeliveryGuarantee.EXACTLY_ONCE).createCommitter(context), target, feed);
   }
 
   @Override

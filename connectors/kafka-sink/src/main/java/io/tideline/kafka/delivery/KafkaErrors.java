@@ -1,7 +1,8 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.destination.DestinationException;
+import io.tideline.core.settings.CredentialException;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.config.CredentialException;
 import java.util.ArrayList;
 import java.util.List;
 import javax.security.auth.login.LoginException;
@@ -27,52 +28,52 @@ final class KafkaErrors {
 
   private KafkaErrors() {}
 
-  static KafkaSetupException explain(Throwable failure, ClientSettings client) {
+  static DestinationException explain(Throwable failure, ClientSettings client) {
     String kafka = "Kafka at " + client.brokers();
     List<Throwable> causes = causes(failure);
     for (Throwable cause : causes) {
       if (cause instanceof CredentialException) {
-        return new KafkaSetupException(String.valueOf(cause.getMessage()), false);
+        return new DestinationException(String.valueOf(cause.getMessage()), false);
       }
       if (isMissingClass(cause)) {
-        return new KafkaSetupException(
+        return new DestinationException(
             "Kafka's client cannot load a class (%s). Name a plug-in's jar in Flink's pipeline.classpaths and in TIDELINE_CLASSPATH; it cannot load from Flink's lib/."
                 .formatted(cause.getMessage()),
             // A class loader that Flink has closed gives this error too.
             !(cause instanceof NoClassDefFoundError));
       }
       if (cause instanceof LoginException) {
-        return new KafkaSetupException(
+        return new DestinationException(
             "The login for %s failed (%s). Check the sasl.* properties, and that the token endpoint or KDC answers."
                 .formatted(kafka, cause.getMessage()),
             false);
       }
       if (cause instanceof SslAuthenticationException) {
-        return new KafkaSetupException(
+        return new DestinationException(
             "The TLS handshake with %s failed (%s). Check ca, cert and key, and that the broker's certificate names its host."
                 .formatted(kafka, causes.get(causes.size() - 1).getMessage()),
             false);
       }
       if (cause instanceof AuthenticationException) {
-        return new KafkaSetupException(
+        return new DestinationException(
             "%s refused the credentials (%s). Check sasl-mechanism, sasl-user and sasl-password."
                 .formatted(kafka, cause.getMessage()),
             false);
       }
       if (cause instanceof InvalidReplicationFactorException) {
         // Brokers that are down count as missing.
-        return new KafkaSetupException(
+        return new DestinationException(
             "%s cannot create a topic (%s). Lower replication-factor, or start more brokers."
                 .formatted(kafka, cause.getMessage()),
             false);
       }
       String remedy = remedy(cause);
       if (remedy != null) {
-        return new KafkaSetupException(
+        return new DestinationException(
             "%s refuses the feed (%s). %s.".formatted(kafka, cause.getMessage(), remedy), true);
       }
     }
-    return new KafkaSetupException(
+    return new DestinationException(
         "%s cannot be reached (%s). Check that a broker is running, the address in the sink URI, and whether its listener expects TLS or SASL."
             .formatted(kafka, causes.get(causes.size() - 1).getMessage()),
         false);

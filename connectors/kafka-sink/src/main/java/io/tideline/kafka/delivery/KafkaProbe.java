@@ -1,7 +1,7 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.settings.CredentialException;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.config.CredentialException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;

@@ -1,5 +1,6 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.destination.DestinationException;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.config.TopicSettings;
 import io.tideline.kafka.format.SizeLimit;
@@ -82,7 +83,7 @@ public final class KafkaTopics implements Topics {
    * @param mustBeEmpty the topics to refuse if they hold messages
    */
   public void prepare(Collection<String> mustBeEmpty, TopicPlan plan)
-      throws KafkaSetupException, InterruptedException {
+      throws DestinationException, InterruptedException {
     TopicSettings topics = settings.topics();
     Brokers.call(
         settings.client(),
@@ -109,7 +110,7 @@ public final class KafkaTopics implements Topics {
   }
 
   /** Refuses a new feed that these brokers would run, but could not restore. */
-  public void requireRestorable() throws KafkaSetupException, InterruptedException {
+  public void requireRestorable() throws DestinationException, InterruptedException {
     Brokers.call(
         settings.client(),
         settings.client().dialTimeout(),
@@ -129,7 +130,7 @@ public final class KafkaTopics implements Topics {
   private <T> T inJob(Brokers.Task<T> task) {
     try {
       return Brokers.call(settings.client(), PATIENCE, task);
-    } catch (KafkaSetupException e) {
+    } catch (DestinationException e) {
       throw e.forFlink();
     } catch (InterruptedException e) {
       throw new InterruptException(e);
@@ -137,7 +138,7 @@ public final class KafkaTopics implements Topics {
   }
 
   private Topic resolve(TopicRoute route, Brokers brokers)
-      throws KafkaSetupException, ExecutionException, InterruptedException {
+      throws DestinationException, ExecutionException, InterruptedException {
     if (!route.isDerived()) {
       return ensure(route.name(), brokers);
     }
@@ -156,7 +157,7 @@ public final class KafkaTopics implements Topics {
   }
 
   private Topic takeSpare(TopicRoute route, String other, Brokers brokers)
-      throws KafkaSetupException, ExecutionException, InterruptedException {
+      throws DestinationException, ExecutionException, InterruptedException {
     Topic topic = ensure(route.spare(), brokers);
     routed.put(route, topic);
     LOG.warn(
@@ -168,7 +169,7 @@ public final class KafkaTopics implements Topics {
   }
 
   private Topic ensure(String name, Brokers brokers)
-      throws KafkaSetupException, ExecutionException, InterruptedException {
+      throws DestinationException, ExecutionException, InterruptedException {
     Topic topic = known.get(name);
     // When several subtasks create a topic at once, a broker may not know of it yet.
     for (int attempt = 0; topic == null; attempt++) {
@@ -190,7 +191,7 @@ public final class KafkaTopics implements Topics {
   }
 
   private Topic existing(TopicDescription found, Map<String, String> config)
-      throws KafkaSetupException {
+      throws DestinationException {
     TopicSettings topics = settings.topics();
     refuse(Inspection.partitionProblem(topics, found));
     int partitions =
@@ -201,7 +202,7 @@ public final class KafkaTopics implements Topics {
   }
 
   private @Nullable Topic create(String name, Brokers brokers)
-      throws KafkaSetupException, ExecutionException, InterruptedException {
+      throws DestinationException, ExecutionException, InterruptedException {
     TopicSettings topics = settings.topics();
     refuse(Inspection.missingProblem(topics, name));
     int partitions =
@@ -246,9 +247,9 @@ public final class KafkaTopics implements Topics {
     return limit == null ? Integer.MAX_VALUE : Integer.parseInt(limit);
   }
 
-  private static void refuse(@Nullable String problem) throws KafkaSetupException {
+  private static void refuse(@Nullable String problem) throws DestinationException {
     if (problem != null) {
-      throw new KafkaSetupException(problem, true);
+      throw new DestinationException(problem, true);
     }
   }
 }

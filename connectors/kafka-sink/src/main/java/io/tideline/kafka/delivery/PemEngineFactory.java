@@ -1,6 +1,6 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.config.CredentialException;
+import io.tideline.core.settings.CredentialException;
 import io.tideline.kafka.config.Security;
 import java.io.IOException;
 import java.security.GeneralSecurityException;

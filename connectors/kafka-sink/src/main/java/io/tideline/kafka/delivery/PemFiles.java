@@ -2,7 +2,7 @@ package io.tideline.kafka.delivery;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tideline.kafka.config.CredentialException;
+import io.tideline.core.settings.CredentialException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,12 +1,13 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.destination.Findings;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.format.SizeLimit;
 import java.util.Map;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** Holds the feed's and the topics' limits on a message against TiDB's on a row. */
-record SizeReview(SinkSettings settings, Inspection.Report report) {
+record SizeReview(SinkSettings settings, Findings report) {
   /** The default of {@code txn-entry-size-limit}. A server's own is in its config file. */
   private static final int TIDB_ROW_BYTES = 6 << 20;
 

@@ -1,6 +1,7 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.Fatal;
+import io.tideline.core.Failures;
+import io.tideline.core.destination.Feed;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -15,18 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class StrictCommitter implements Committer<KafkaCommittable> {
   private final Committer<KafkaCommittable> delegate;
   private final Transactions transactions;
-  private final ResumeAdvice advice;
-  private final FailureListener listener;
+  private final Feed feed;
 
-  StrictCommitter(
-      Committer<KafkaCommittable> delegate,
-      KafkaTarget target,
-      FailureListener listener,
-      ResumeAdvice advice) {
-    this.listener = listener;
+  StrictCommitter(Committer<KafkaCommittable> delegate, KafkaTarget target, Feed feed) {
     this.delegate = delegate;
     this.transactions = new Transactions(target);
-    this.advice = advice;
+    this.feed = feed;
   }
 
   @Override
@@ -37,7 +32,7 @@ final class StrictCommitter implements Committer<KafkaCommittable> {
         commit(request.getCommittable());
       }
     } catch (IOException | RuntimeException e) {
-      listener.onFailure(e);
+      feed.listener().noting(e);
       throw e;
     }
   }
@@ -71,9 +66,9 @@ final class StrictCommitter implements Committer<KafkaCommittable> {
   private boolean isOpen(KafkaCommittable transaction) throws IOException, InterruptedException {
     Transactions.Fate fate = transactions.fateOf(transaction);
     if (fate == Transactions.Fate.LOST) {
-      throw Fatal.because(
+      throw Failures.permanent(
           "Kafka has discarded transaction %s, which a checkpoint counts as written; most likely it outlived transaction-timeout. %s"
-              .formatted(transaction.getTransactionalId(), advice.text()));
+              .formatted(transaction.getTransactionalId(), feed.upstream().resumeAdvice()));
     }
     return fate == Transactions.Fate.OPEN;
   }

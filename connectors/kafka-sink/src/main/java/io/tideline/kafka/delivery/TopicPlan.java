@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.tideline.core.destination.DestinationException;
 import io.tideline.kafka.config.ClientSettings;
 import io.tideline.kafka.route.TopicRoute;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ public final class TopicPlan {
    * @param routes with those first that should keep a contested name
    */
   public static TopicPlan of(ClientSettings client, Collection<TopicRoute> routes)
-      throws KafkaSetupException, InterruptedException {
+      throws DestinationException, InterruptedException {
     List<List<TopicRoute>> groups =
         routes.stream()
             .filter(TopicRoute::isDerived)

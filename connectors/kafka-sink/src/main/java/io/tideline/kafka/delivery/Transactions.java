@@ -1,6 +1,7 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.kafka.Fatal;
+import io.tideline.core.Failures;
+import io.tideline.core.destination.DestinationException;
 import io.tideline.kafka.config.ClientSettings;
 import io.tideline.kafka.config.SinkSettings;
 import java.io.IOException;
@@ -40,7 +41,7 @@ public final class Transactions {
    *
    * @return how many there were
    */
-  public int abortEarlierSubmissions() throws KafkaSetupException, InterruptedException {
+  public int abortEarlierSubmissions() throws DestinationException, InterruptedException {
     ClientSettings client = target.settings().client();
     return Brokers.call(
         client,
@@ -60,7 +61,7 @@ public final class Transactions {
 
   /** For a feed that is removed, once its job has ended. Returns how many there were. */
   public static int abortAll(SinkSettings settings, String feedId)
-      throws KafkaSetupException, InterruptedException {
+      throws DestinationException, InterruptedException {
     return new Transactions(
             new KafkaTarget(settings, feedId, Long.MAX_VALUE, BatchSize.USUAL_BYTES))
         .abortEarlierSubmissions();
@@ -79,7 +80,7 @@ public final class Transactions {
             return Fate.LOST;
           }
           if (e.getCause() instanceof UnsupportedVersionException) {
-            throw Fatal.because(
+            throw Failures.permanent(
                 "Only Kafka 3.0 and later tell whether transaction %s was committed. Upgrade the brokers, then resume the feed."
                     .formatted(id),
                 e);

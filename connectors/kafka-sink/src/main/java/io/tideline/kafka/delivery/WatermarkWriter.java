@@ -1,9 +1,9 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.formats.Protocols;
+import io.tideline.formats.protocol.Payload;
+import io.tideline.formats.protocol.Protocol;
 import io.tideline.kafka.config.SinkSettings;
-import io.tideline.kafka.format.Protocols;
-import io.tideline.kafka.protocol.Payload;
-import io.tideline.kafka.protocol.Protocol;
 import io.tideline.kafka.route.TopicRoute;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -33,7 +33,7 @@ public final class WatermarkWriter implements AutoCloseable {
 
   public WatermarkWriter(SinkSettings settings) {
     this.settings = settings;
-    protocol = Protocols.of(settings, ZoneOffset.UTC);
+    protocol = Protocols.of(settings.format(), ZoneOffset.UTC, settings.client().dialTimeout());
     topics = new KafkaTopics(settings);
   }
 

@@ -1,7 +1,7 @@
 package io.tideline.kafka.format;
 
-import io.tideline.kafka.protocol.Json;
-import io.tideline.kafka.protocol.Payload;
+import io.tideline.formats.protocol.Json;
+import io.tideline.formats.protocol.Payload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;

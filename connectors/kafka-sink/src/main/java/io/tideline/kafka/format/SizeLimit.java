@@ -1,7 +1,7 @@
 package io.tideline.kafka.format;
 
+import io.tideline.formats.protocol.Payload;
 import io.tideline.kafka.config.ClientSettings;
-import io.tideline.kafka.protocol.Payload;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.MemoryRecords;
 import org.apache.kafka.common.record.SimpleRecord;

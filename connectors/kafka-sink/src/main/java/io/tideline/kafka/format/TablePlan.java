@@ -1,22 +1,16 @@
 package io.tideline.kafka.format;
 
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.kafka.config.ProtocolName;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.rules.TableView;
+import io.tideline.core.rules.UnfitTableException;
+import io.tideline.formats.protocol.ProtocolName;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.route.Partitioner;
-import io.tideline.kafka.route.TableRules;
-import io.tideline.kafka.route.TableView;
 import io.tideline.kafka.route.TopicRoute;
-import io.tideline.kafka.route.UnfitTableException;
 
 /** What a feed's settings mean for one version of a table. Making one connects to nothing. */
-public record TablePlan(
-    TableView view,
-    TopicRoute route,
-    Partitioner partitioner,
-    boolean inserts,
-    boolean updates,
-    boolean deletes) {
+public record TablePlan(TableView view, TopicRoute route, Partitioner partitioner) {
   /** Whether a table could be unfit for these settings, or have a topic of its own. */
   public static boolean dependsOnTables(SinkSettings settings) {
     return !settings.rules().dispatchers().isEmpty()
@@ -30,8 +24,8 @@ public record TablePlan(
   public static TablePlan of(SinkSettings settings, String database, TableInfo table) {
     TableRules rules = settings.rules();
     String name = table.name();
-    TableView view = TableView.of(database, table, rules.columnsOf(database, name));
-    boolean deletes = !rules.ignoresRows(database, name, "delete");
+    TableView view = rules.viewOf(database, table);
+    boolean deletes = rules.eventsOf(database, name).deletes();
     boolean avro = settings.format().protocol() == ProtocolName.AVRO;
     if (view.key().length == 0 && deletes && deletesAreKeys(settings)) {
       throw view.unfit(
@@ -40,11 +34,8 @@ public record TablePlan(
     }
     return new TablePlan(
         view,
-        settings.routeOf(database, name),
-        new Partitioner(view, rules.dispatcherOf(database, name)),
-        !rules.ignoresRows(database, name, "insert"),
-        !rules.ignoresRows(database, name, "update"),
-        deletes);
+        settings.routes().routeOf(database, name),
+        new Partitioner(view, rules.dispatcherOf(database, name)));
   }
 
   private static boolean deletesAreKeys(SinkSettings settings) {

@@ -5,14 +5,13 @@ import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowChecksums;
 import io.tideline.codec.schema.Names;
-import io.tideline.kafka.KafkaMessage;
-import io.tideline.kafka.config.FormatSettings.Integrity;
+import io.tideline.formats.protocol.Buffers;
+import io.tideline.formats.protocol.FormatSettings.Integrity;
+import io.tideline.formats.protocol.Payload;
+import io.tideline.formats.protocol.ProtocolName;
+import io.tideline.formats.protocol.RowEncoder;
 import io.tideline.kafka.config.LargeMessages;
-import io.tideline.kafka.config.ProtocolName;
 import io.tideline.kafka.config.SinkSettings;
-import io.tideline.kafka.protocol.Buffers;
-import io.tideline.kafka.protocol.Payload;
-import io.tideline.kafka.protocol.RowEncoder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,16 +52,13 @@ final class TableSender implements TableEncoder<KafkaMessage> {
   @Override
   public void row(
       long commitTs, @Nullable Row before, @Nullable Row after, Consumer<KafkaMessage> out) {
-    if (before == null ? plan.inserts() : after == null ? plan.deletes() : plan.updates()) {
-      send(commitTs, before, after, out);
-    }
+    send(commitTs, before, after, out);
   }
 
-  /** Filters judge the statement's change, so both halves are sent or neither. */
   @Override
   public void halfOfUpdate(
       long commitTs, @Nullable Row before, @Nullable Row after, Consumer<KafkaMessage> out) {
-    if (plan.updates() && (after != null || canNameOldRow)) {
+    if (after != null || canNameOldRow) {
       send(commitTs, before, after, out);
     }
   }

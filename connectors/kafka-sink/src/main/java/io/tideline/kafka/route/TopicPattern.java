@@ -1,16 +1,11 @@
 package io.tideline.kafka.route;
 
 import io.tideline.codec.schema.Names;
-import java.io.Serializable;
 
 /** A topic name in which {@code {schema}} and {@code {table}} stand for a table's names. */
-public record TopicPattern(String text) implements Serializable {
-
-  public TopicPattern {
-    if (text.isEmpty() || !text.matches("[\\w.-]*(\\{schema})?[\\w.-]*(\\{table})?[\\w.-]*")) {
-      throw new IllegalArgumentException(
-          "use A-Z a-z 0-9 . _ -, with {schema} and then {table} at most once each");
-    }
+record TopicPattern(String text) {
+  static boolean isValid(String text) {
+    return !text.isEmpty() && text.matches("[\\w.-]*(\\{schema})?[\\w.-]*(\\{table})?[\\w.-]*");
   }
 
   boolean hasPlaceholder() {

@@ -10,9 +10,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.kafka.KafkaMessage;
-import io.tideline.kafka.config.SinkFile;
+import io.tideline.core.delivery.Decoding;
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.formats.canal.CanalJson;
 import io.tideline.kafka.config.SinkSettings;
+import io.tideline.kafka.format.KafkaMessage;
 import io.tideline.kafka.format.MessageFormat;
 import io.tideline.kafka.format.Topic;
 import java.io.IOException;
@@ -25,7 +27,6 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
-import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,8 +64,7 @@ class CanalJsonFormatTest {
 
   @Test
   void writesDdlAndWatermarks() throws Exception {
-    MessageFormat format =
-        InstantiationUtil.clone(format("enable-tidb-extension=true&ddl-topic=ddl"));
+    MessageFormat format = format("enable-tidb-extension=true&ddl-topic=ddl");
     List<KafkaMessage> out = new ArrayList<>();
     format.ddl(TS, new Ddl(5, "shop", "t", "ALTER TABLE t\nADD \"a\" INT"), out::add);
     format("send-ddl=false").ddl(TS, new Ddl(5, "shop", "t", ""), out::add);
@@ -222,14 +222,14 @@ class CanalJsonFormatTest {
   private static MessageFormat format(String parameters) {
     return new MessageFormat(
         settings(parameters),
-        UTC,
+        new Decoding(UTC, true, null),
         route -> new Topic(route.name(), 16, 1 << 20),
         (route, ts) -> {});
   }
 
   private static SinkSettings settings(String parameters) {
     return SinkSettings.parse(
-        "kafka://127.0.0.1:9092/rows?protocol=canal-json&" + parameters, SinkFile.EMPTY);
+        "kafka://127.0.0.1:9092/rows?protocol=canal-json&" + parameters, SinkConfig.EMPTY);
   }
 
   private static TableInfo table(String name, int type, int flags, int scale, String charset) {

@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.kafka.route.TableRules;
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.settings.CredentialException;
+import io.tideline.core.settings.GoDuration;
+import io.tideline.core.settings.RawSetting;
+import io.tideline.core.settings.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,10 +27,9 @@ class SinkUriTest {
 
   @Test
   void debeziumForTicdcsConsumersPointsToSendDdlUntilThatIsGiven() {
-    SinkFile compatible =
-        new SinkFile(
-            Map.of(Parameter.TICDC_COMPATIBLE, new RawSetting("true", "ticdc-compatible")),
-            Map.of(),
+    SinkConfig compatible =
+        new SinkConfig(
+            Map.of(Parameter.TICDC_COMPATIBLE.key(), new RawSetting("true", "ticdc-compatible")),
             TableRules.NONE);
     String uri = "kafka://127.0.0.1:1/rows?protocol=debezium";
 
@@ -118,8 +122,10 @@ class SinkUriTest {
     assertThat(settings.format().avro().registry().url()).isEqualTo("http://127.0.0.1:1/api");
     assertThat(settings.notes()).hasSize(3).allMatch(note -> note.contains("is a literal secret"));
     assertThat(settings.toString()).doesNotContain("hunter");
-    assertThat(Redaction.ofUri(uri)).doesNotContain("hunter").contains("sasl-password=xxxxx");
-    SinkSettings stored = parse(Redaction.ofUri(uri));
+    assertThat(SinkUri.withoutSecrets(uri))
+        .doesNotContain("hunter")
+        .contains("sasl-password=xxxxx");
+    SinkSettings stored = parse(SinkUri.withoutSecrets(uri));
     assertThat(stored.effective()).isEqualTo(settings.effective());
     assertThatThrownBy(stored.client().security().sasl().password()::reveal)
         .hasMessageContaining("Give it again");
@@ -137,7 +143,7 @@ class SinkUriTest {
     Security.Sasl sasl = settings.client().security().sasl();
 
     assertThat(settings.notes()).isEmpty();
-    assertThat(Redaction.ofUri(uri)).isEqualTo(uri);
+    assertThat(SinkUri.withoutSecrets(uri)).isEqualTo(uri);
     assertThat(sasl.user().reveal()).isEqualTo(System.getenv("PATH"));
     assertThatThrownBy(sasl.password()::reveal)
         .isInstanceOf(CredentialException.class)
@@ -147,7 +153,7 @@ class SinkUriTest {
   }
 
   private static SinkSettings parse(String uri) {
-    return SinkSettings.parse(uri, SinkFile.EMPTY);
+    return SinkSettings.parse(uri, SinkConfig.EMPTY);
   }
 
   @ParameterizedTest

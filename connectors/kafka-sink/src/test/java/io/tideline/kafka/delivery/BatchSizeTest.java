@@ -3,12 +3,13 @@ package io.tideline.kafka.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.filter.TableFilter;
-import io.tideline.kafka.config.SinkFile;
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.Dispatcher;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.settings.RawSetting;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.format.Topic;
-import io.tideline.kafka.route.Dispatcher;
-import io.tideline.kafka.route.TableRules;
-import io.tideline.kafka.route.TopicPattern;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,7 @@ class BatchSizeTest {
   })
   void growsOnlyAsFarAsTheBufferAndTheTopicAllow(
       String parameters, int partitions, int topicLimit, int bytes) {
-    SinkSettings settings = SinkSettings.parse(URI + parameters, SinkFile.EMPTY);
+    SinkSettings settings = SinkSettings.parse(URI + parameters, SinkConfig.EMPTY);
 
     assertThat(BatchSize.of(settings, List.of(new Topic("rows", partitions, topicLimit))))
         .isEqualTo(bytes);
@@ -42,15 +43,16 @@ class BatchSizeTest {
     Dispatcher byTable =
         new Dispatcher(
             TableFilter.parse(List.of("*.*"), false),
-            new TopicPattern("{table}"),
+            new RawSetting("{table}", "topic"),
             Dispatcher.By.TABLE,
             null,
             List.of());
-    SinkFile file =
-        new SinkFile(Map.of(), Map.of(), new TableRules(List.of(byTable), List.of(), List.of()));
+    SinkConfig file =
+        new SinkConfig(Map.of(), new TableRules(List.of(byTable), List.of(), List.of()));
 
     assertThat(BatchSize.of(SinkSettings.parse(URI, file), List.of(new Topic("rows", 1, 1 << 20))))
         .isEqualTo(131072);
-    assertThat(BatchSize.of(SinkSettings.parse(URI, SinkFile.EMPTY), List.of())).isEqualTo(131072);
+    assertThat(BatchSize.of(SinkSettings.parse(URI, SinkConfig.EMPTY), List.of()))
+        .isEqualTo(131072);
   }
 }

@@ -9,14 +9,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TopicGuardTest {
   /** The owners at each timestamp, one letter each, whose names all give one topic name. */
-  private record History(List<String> owners, long confirmed) implements CapturedRoutes {
-    @Override
-    public long now() {
-      return owners.size() - 1L;
-    }
-
-    @Override
-    public List<TopicRoute> at(long ts) {
+  private record History(List<String> owners) {
+    List<TopicRoute> at(long ts) {
       return owners.get((int) ts).chars().mapToObj(c -> route(Character.toString(c))).toList();
     }
   }
@@ -34,9 +28,9 @@ class TopicGuardTest {
     "databases that have shared a topic stay,      ab ab ab, b, 2, ''"
   })
   void whoGivesWay(String rule, String history, String owner, long commitTs, String rivals) {
-    History catalog = new History(List.of(history.split(" ", -1)), 0);
+    History catalog = new History(List.of(history.split(" ", -1)));
 
-    assertThat(TopicGuard.earlierRivals(route(owner), commitTs, catalog))
+    assertThat(TopicGuard.earlierRivals(route(owner), commitTs, catalog::at, () -> 0))
         .as(rule)
         .isEqualTo(rivals.isEmpty() ? List.of() : List.of(route(rivals)));
   }

@@ -13,28 +13,31 @@ import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowChecksums;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.kafka.KafkaMessage;
-import io.tideline.kafka.avro.Avro;
-import io.tideline.kafka.avro.SchemaRegistry;
+import io.tideline.core.delivery.Decoding;
+import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.Dispatcher;
+import io.tideline.core.rules.EventFilter;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.rules.TableView;
+import io.tideline.core.settings.RawSetting;
+import io.tideline.formats.Protocols;
+import io.tideline.formats.avro.Avro;
+import io.tideline.formats.avro.SchemaRegistry;
+import io.tideline.formats.protocol.Buffers;
+import io.tideline.formats.protocol.Payload;
 import io.tideline.kafka.config.Parameter;
-import io.tideline.kafka.config.RawSetting;
-import io.tideline.kafka.config.SinkFile;
 import io.tideline.kafka.config.SinkSettings;
-import io.tideline.kafka.protocol.Buffers;
-import io.tideline.kafka.protocol.Payload;
-import io.tideline.kafka.route.Dispatcher;
-import io.tideline.kafka.route.EventFilter;
-import io.tideline.kafka.route.TableRules;
-import io.tideline.kafka.route.TableView;
-import io.tideline.kafka.route.TopicPattern;
+import io.tideline.kafka.route.TopicRoute;
+import io.tideline.kafka.route.TopicRules;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +54,7 @@ class MessageFormatTest {
   private static final byte[] OLD = row("0a02 80000009 32");
   private static final byte[] NEW = row("0a02 8000000c 00");
 
-  private final Map<Parameter, RawSetting> file = new EnumMap<>(Parameter.class);
+  private final Map<String, RawSetting> file = new HashMap<>();
   private final List<String> newcomers = new ArrayList<>();
   private TableRules rules = TableRules.NONE;
   private String definition = definition("orders", "id", "total", TOTAL);
@@ -73,7 +76,8 @@ class MessageFormatTest {
       format(parameters).ddl(TS, ddl, messages::add);
       messages.forEach(
           message -> samples.addAll(List.of(text(message.key()), text(message.value()))));
-      Payload watermark = Protocols.of(settings(parameters), UTC).watermark(TS);
+      Payload watermark =
+          Protocols.of(settings(parameters).format(), UTC, Duration.ZERO).watermark(TS);
       samples.addAll(List.of(text(watermark.key()), text(watermark.value())));
     }
     samples.add(text(encode("debezium", OLD, NEW).key()));
@@ -137,28 +141,30 @@ class MessageFormatTest {
   void namesTopicsAsTicdcDoes(String pattern, String database, String table, String topic) {
     rules = routedTo(pattern);
 
-    assertThat(rules.routeOf(database, table, "main").name()).isEqualTo(topic);
-    assertThat(rules.routeOf("x".repeat(300), "x".repeat(300), "main").name()).hasSize(249);
-    assertThat(rules.routeOf(database, "", "main").name()).isEqualTo("main");
+    assertThat(routeOf(database, table).name()).isEqualTo(topic);
+    assertThat(routeOf("x".repeat(300), "x".repeat(300)).name()).hasSize(249);
+    assertThat(routeOf(database, "").name()).isEqualTo("main");
   }
 
   @Test
   void aSpareTopicIsNamedAfterWhatThePatternUses() {
     rules = routedTo("cdc.{schema}.{table}");
-    assertThat(rules.routeOf("Shop", "客户", "main").spare()).isEqualTo("cdc.Shop.__-3aa5bdfa");
-    assertThat(rules.routeOf("x".repeat(300), "t", "main").spare()).hasSize(249);
+    assertThat(routeOf("Shop", "客户").spare()).isEqualTo("cdc.Shop.__-3aa5bdfa");
+    assertThat(routeOf("x".repeat(300), "t").spare()).hasSize(249);
 
     // Tables that the pattern means to merge are no rivals.
     Map.of("{schema}_{table}", true, "{table}", false, "all", false)
         .forEach(
             (pattern, rivals) -> {
               rules = routedTo(pattern);
-              assertThat(rules.routeOf("甲", "t", "main").isRivalOf(rules.routeOf("乙", "t", "main")))
-                  .isEqualTo(rivals);
+              assertThat(routeOf("甲", "t").isRivalOf(routeOf("乙", "t"))).isEqualTo(rivals);
             });
     rules = routedTo("{schema}_{table}");
-    assertThat(rules.routeOf("a_b", "c", "main").isRivalOf(rules.routeOf("a", "b_c", "main")))
-        .isTrue();
+    assertThat(routeOf("a_b", "c").isRivalOf(routeOf("a", "b_c"))).isTrue();
+  }
+
+  private TopicRoute routeOf(String database, String table) {
+    return new TopicRules(rules, "main").routeOf(database, table);
   }
 
   @Test
@@ -367,7 +373,7 @@ class MessageFormatTest {
         List.of(
             new Dispatcher(
                 TableFilter.parse(List.of("*.*"), false),
-                new TopicPattern(pattern),
+                new RawSetting(pattern, "topic"),
                 Dispatcher.By.TABLE,
                 null,
                 List.of())),
@@ -376,12 +382,12 @@ class MessageFormatTest {
   }
 
   private void set(Parameter parameter, String value) {
-    file.put(parameter, new RawSetting(value, parameter.key()));
+    file.put(parameter.key(), new RawSetting(value, parameter.key()));
   }
 
   private SinkSettings settings(String parameters) {
     return SinkSettings.parse(
-        "kafka://127.0.0.1:1/rows?protocol=" + parameters, new SinkFile(file, Map.of(), rules));
+        "kafka://127.0.0.1:1/rows?protocol=" + parameters, new SinkConfig(file, rules));
   }
 
   private MessageFormat format(String parameters) {
@@ -391,7 +397,7 @@ class MessageFormatTest {
   private MessageFormat format(String parameters, int partitions) {
     return new MessageFormat(
         settings(parameters),
-        UTC,
+        new Decoding(UTC, true, null),
         route -> new Topic(route.name(), partitions, 1 << 20),
         (route, ts) -> newcomers.add(route.owner()));
   }

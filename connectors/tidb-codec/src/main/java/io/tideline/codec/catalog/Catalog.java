@@ -121,9 +121,7 @@ public final class Catalog {
       throws UnfollowableDdlException {
     Commit commit = new Commit(writes);
     if (commit.jobs.stream().anyMatch(DdlJob::commitsToFlashback)) {
-      throw new UnfollowableDdlException(
-          "FLASHBACK CLUSTER, which affects every table",
-          "Once it is done, resume with --overwrite-checkpoint-ts now --startup initial, and rebuild the tables downstream from that.");
+      throw new UnfollowableDdlException("FLASHBACK CLUSTER, which affects every table");
     }
     if (importJobs != null) {
       commit.importedTables.addAll(importJobs.endedBy(writes));
@@ -258,8 +256,8 @@ public final class Catalog {
   private static Ddl databaseDdl(DdlJob job, String name, Commit commit) {
     JsonNode recovered = commit.putDatabases.get(job.databaseId());
     return job.action() == Action.RECOVER_DATABASE && recovered != null
-        ? new Ddl(Action.CREATE_DATABASE_TYPE, name, "", CreateText.database(recovered))
-        : new Ddl(job.type(), name, "", job.text().inDefaultMode());
+        ? new Ddl(DdlType.CREATE_DATABASE.code(), name, "", CreateText.database(recovered))
+        : new Ddl(job.code(), name, "", job.text().inDefaultMode());
   }
 
   private Version version(TableKey key, StoredTable table, String database) {

@@ -12,12 +12,12 @@ import java.util.List;
 /**
  * A statement to announce downstream. Names are as written.
  *
- * @param type TiDB's action type
+ * @param code TiDB's number for its type
  * @param subjects none for a database, and more than one for a rename of several tables
  * @param following the further statements that it takes to repeat one commit
  */
 public record Ddl(
-    int type,
+    int code,
     String database,
     String table,
     String sql,
@@ -36,12 +36,16 @@ public record Ddl(
     }
   }
 
-  public Ddl(int type, String database, String table, String sql, List<Subject> subjects) {
-    this(type, database, table, sql, subjects, List.of());
+  public Ddl(int code, String database, String table, String sql, List<Subject> subjects) {
+    this(code, database, table, sql, subjects, List.of());
   }
 
-  public Ddl(int type, String database, String table, String sql) {
-    this(type, database, table, sql, List.of());
+  public Ddl(int code, String database, String table, String sql) {
+    this(code, database, table, sql, List.of());
+  }
+
+  public DdlType type() {
+    return DdlType.of(code);
   }
 
   /** This statement and the following ones, for a consumer whose session is in {@code zone}. */
@@ -51,7 +55,7 @@ public record Ddl(
       byte[] json = subjects.get(0).json().getBytes(StandardCharsets.UTF_8);
       text = TimeZones.pin(sql, MetaJson.parse(json, "a table definition"), zone);
     }
-    List<Ddl> all = new ArrayList<>(List.of(new Ddl(type, database, table, text, subjects)));
+    List<Ddl> all = new ArrayList<>(List.of(new Ddl(code, database, table, text, subjects)));
     following.forEach(next -> all.addAll(next.statements(zone)));
     return all;
   }
@@ -59,6 +63,6 @@ public record Ddl(
   Ddl then(Ddl next) {
     List<Ddl> all = new ArrayList<>(following);
     all.add(next);
-    return new Ddl(type, database, table, sql, subjects, all);
+    return new Ddl(code, database, table, sql, subjects, all);
   }
 }

@@ -54,12 +54,16 @@ public final class DdlJob {
     return new DdlJob(MetaJson.parse(json, "a DDL job"));
   }
 
-  int type() {
+  int code() {
     return job.path("type").asInt();
   }
 
+  DdlType type() {
+    return DdlType.of(code());
+  }
+
   Action action() {
-    return Action.of(type());
+    return type().action();
   }
 
   long databaseId() {
@@ -89,7 +93,7 @@ public final class DdlJob {
 
   /** The part of a create's text that makes this table; null if that cannot be told. */
   @Nullable AuthorText createText(long tableId) {
-    if (type() != Action.CREATE_TABLES_TYPE) {
+    if (type() != DdlType.CREATE_TABLES) {
       return hasText() ? text() : null;
     }
     if (unmerged == null) {
@@ -133,8 +137,8 @@ public final class DdlJob {
    */
   boolean hasSubJobThatRowsShow() {
     for (JsonNode subJob : job.path("multi_schema_info").path("sub_jobs")) {
-      int type = subJob.path("type").asInt();
-      if (Action.of(type).changesColumns() || Action.addsIndex(type)) {
+      DdlType type = DdlType.of(subJob.path("type").asInt());
+      if (type.action().changesColumns() || type.addsIndex()) {
         return true;
       }
     }

@@ -91,22 +91,22 @@ final class Renames {
     List<Ddl.Subject> subjects = List.of(to.after(leaving.from));
     if (!filter.matchesDatabase(to.database())) {
       String sql = "CREATE DATABASE IF NOT EXISTS " + Names.quoted(to.database());
-      statements.add(new Ddl(Action.CREATE_DATABASE_TYPE, to.database(), "", sql, subjects));
+      statements.add(new Ddl(DdlType.CREATE_DATABASE.code(), to.database(), "", sql, subjects));
     }
     Ddl drop = to.dropIfExists();
-    statements.add(to.ddl(drop.type(), drop.sql(), subjects));
+    statements.add(to.ddl(drop.code(), drop.sql(), subjects));
   }
 
   private Ddl rename(List<Move> moves) {
     Version first = moves.get(0).to;
     List<Ddl.Subject> subjects = moves.stream().map(move -> move.to.after(move.from)).toList();
     if (job != null
-        && job.type() == Action.RENAME_TABLES_TYPE
+        && job.type() == DdlType.RENAME_TABLES
         && makes(moves, job.text().renamedTables(first.database()))) {
-      return first.ddl(job.type(), job.text().inDefaultMode(), subjects);
+      return first.ddl(job.code(), job.text().inDefaultMode(), subjects);
     }
-    int type = moves.size() == 1 ? Action.RENAME_TABLE_TYPE : Action.RENAME_TABLES_TYPE;
-    return first.ddl(type, "RENAME TABLE " + String.join(", ", steps(moves)), subjects);
+    int code = (moves.size() == 1 ? DdlType.RENAME_TABLE : DdlType.RENAME_TABLES).code();
+    return first.ddl(code, "RENAME TABLE " + String.join(", ", steps(moves)), subjects);
   }
 
   /** Whether renaming these pairs in turn makes just these moves. */

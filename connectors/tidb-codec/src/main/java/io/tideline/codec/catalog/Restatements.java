@@ -29,7 +29,7 @@ record Restatements(Lookup catalog) {
     if (text == null || text.hasModalExpression()) {
       return new Creation(table.creation(), List.of());
     }
-    Ddl asWritten = table.ddl(Action.CREATE_TABLE_TYPE, text.inDefaultMode());
+    Ddl asWritten = table.ddl(DdlType.CREATE_TABLE.code(), text.inDefaultMode());
     TableName copied = text.copiedTable(table.database());
     if (copied == null) {
       return new Creation(asWritten, List.of());
@@ -51,7 +51,7 @@ record Restatements(Lookup catalog) {
             .anyMatch(read -> catalog.find(read) != null && text.hasBareName(read.table()));
     return meansAnotherDatabase || text.hasModalExpression()
         ? view.creation()
-        : view.ddl(job.type(), text.inDefaultMode());
+        : view.ddl(job.code(), text.inDefaultMode());
   }
 
   static Ddl ofAlteration(DdlJob job, Version old, Version now) {
@@ -60,21 +60,21 @@ record Restatements(Lookup catalog) {
     String sql = job.text().inDefaultMode(before, after);
     AddedDefaults split = AddedDefaults.of(sql, now.tableName(), before, after);
     if (split == null) {
-      return now.ddl(job.type(), sql);
+      return now.ddl(job.code(), sql);
     }
     Ddl.Subject between =
         new Ddl.Subject(
             now.database(), now.table().name(), now.database(), split.between().toString());
     // Both have the job's type, so that a filter on it drops both or neither.
-    return now.ddl(job.type(), split.adding(), List.of(between))
-        .then(now.ddl(job.type(), split.restoring()));
+    return now.ddl(job.code(), split.adding(), List.of(between))
+        .then(now.ddl(job.code(), split.restoring()));
   }
 
   static Ddl ofExchange(DdlJob job, Version partitioned, Version plain) {
     AuthorText text = job.text();
     boolean found = text.exchangedTable(partitioned.database()).key().equals(plain.name());
     return partitioned.ddl(
-        job.type(), found ? text.inDefaultMode() : text.exchangingWith(plain.tableName()));
+        job.code(), found ? text.inDefaultMode() : text.exchangingWith(plain.tableName()));
   }
 
   /** The names that a DDL from {@code old} to {@code now} depends on, by their keys. */

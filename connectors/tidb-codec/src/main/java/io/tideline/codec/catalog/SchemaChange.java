@@ -40,6 +40,6 @@ public record SchemaChange(
 
   public boolean createsOrTruncates() {
     return ddl != null
-        && List.of(Action.CREATE_TABLE_TYPE, Action.TRUNCATE_TABLE_TYPE).contains(ddl.type());
+        && List.of(DdlType.CREATE_TABLE, DdlType.TRUNCATE_TABLE).contains(ddl.type());
   }
 }

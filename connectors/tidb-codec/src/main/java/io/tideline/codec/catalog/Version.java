@@ -48,18 +48,18 @@ record Version(
     return json().path("mode").asInt() != 0;
   }
 
-  Ddl ddl(int type, String sql) {
-    return ddl(type, sql, List.of(after(this)));
+  Ddl ddl(int code, String sql) {
+    return ddl(code, sql, List.of(after(this)));
   }
 
-  Ddl ddl(int type, String sql, List<Ddl.Subject> subjects) {
-    return new Ddl(type, database, table.name(), sql, subjects);
+  Ddl ddl(int code, String sql, List<Ddl.Subject> subjects) {
+    return new Ddl(code, database, table.name(), sql, subjects);
   }
 
   /** Built from its definition. */
   Ddl creation() {
-    int type = table.isView() ? Action.CREATE_VIEW_TYPE : Action.CREATE_TABLE_TYPE;
-    return ddl(type, CreateText.of(database, json()));
+    int code = (table.isView() ? DdlType.CREATE_VIEW : DdlType.CREATE_TABLE).code();
+    return ddl(code, CreateText.of(database, json()));
   }
 
   Ddl drop() {
@@ -72,7 +72,7 @@ record Version(
   }
 
   Ddl truncation() {
-    return ddl(Action.TRUNCATE_TABLE_TYPE, "TRUNCATE TABLE " + quotedName());
+    return ddl(DdlType.TRUNCATE_TABLE.code(), "TRUNCATE TABLE " + quotedName());
   }
 
   /** This version as what a statement made of an earlier one. */
@@ -83,7 +83,7 @@ record Version(
 
   private Ddl drop(String condition) {
     return table.isView()
-        ? ddl(Action.DROP_VIEW_TYPE, "DROP VIEW " + condition + quotedName())
-        : ddl(Action.DROP_TABLE_TYPE, "DROP TABLE " + condition + quotedName());
+        ? ddl(DdlType.DROP_VIEW.code(), "DROP VIEW " + condition + quotedName())
+        : ddl(DdlType.DROP_TABLE.code(), "DROP TABLE " + condition + quotedName());
   }
 }

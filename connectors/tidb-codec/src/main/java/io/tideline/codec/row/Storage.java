@@ -27,9 +27,7 @@ enum Storage {
       case VECTOR -> VECTOR;
       case UNKNOWN ->
           throw new CodecException(
-              "column `"
-                  + column.name()
-                  + "` has a type that TiDB 8.5 does not have; exclude its table in filter.rules");
+              "column `" + column.name() + "` has a type that TiDB 8.5 does not have");
     };
   }
 

@@ -90,7 +90,7 @@ public record TableInfo(
 
   /** Whether it has a primary key, or a unique index on NOT NULL columns. */
   public boolean hasUsableKey() {
-    return handle != Handle.ROW_ID || indexes.stream().anyMatch(IndexInfo::identifiesRows);
+    return handle != Handle.ROW_ID || TableKeys.candidates(this).findAny().isPresent();
   }
 
   private static Handle parseHandle(JsonNode table) {

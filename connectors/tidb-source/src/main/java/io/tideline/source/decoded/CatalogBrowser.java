@@ -8,7 +8,7 @@ import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Memcomparable;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.util.ArrayList;
 import java.util.Comparator;

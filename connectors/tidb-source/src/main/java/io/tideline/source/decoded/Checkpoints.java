@@ -1,5 +1,6 @@
 package io.tideline.source.decoded;
 
+import io.tideline.source.settings.CheckpointRules;
 import java.time.Duration;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -7,7 +8,6 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What the source needs of a job that is not ours. Without checkpoints it would never begin. */
@@ -44,30 +44,6 @@ public final class Checkpoints {
           "Tideline needs checkpoints, which batch mode lacks. Run in streaming mode; with scan.startup.mode set to snapshot, the job still ends.");
     }
 
-    require(
-        job,
-        CheckpointingOptions.ENABLE_UNALIGNED,
-        false,
-        "let a change overtake its existing row");
-    require(
-        job,
-        CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS,
-        1,
-        "let GC pass a checkpoint that can be restored");
-    require(
-        job,
-        CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH,
-        true,
-        "stall the feed once any task has ended");
-    require(job, StateRecoveryOptions.APPROXIMATE_LOCAL_RECOVERY, false, "lose rows at a failure");
-  }
-
-  private static <T> void require(
-      ReadableConfig job, ConfigOption<T> option, T value, String otherwise) {
-    if (!job.getOptional(option).orElse(value).equals(value)) {
-      throw new IllegalArgumentException(
-          "Flink's setting %s: %s would %s; set it to %s for this job."
-              .formatted(option.key(), job.get(option), otherwise, value));
-    }
+    CheckpointRules.require(job);
   }
 }

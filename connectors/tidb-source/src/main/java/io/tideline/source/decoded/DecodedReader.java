@@ -1,11 +1,9 @@
 package io.tideline.source.decoded;
 
 import io.tideline.codec.catalog.SchemaChange;
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
-import io.tideline.source.event.SnapshotBatch;
-import io.tideline.source.event.TableBatch;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
   private final SourceReaderContext context;
   private final SourceReader<FeedEvent, FeedSplit> raw;
-  private final Delivery<T> delivery;
+  private final RecordEmitter<T> emitter;
   private final boolean watermarks;
   private final SourceGauges gauges;
   private final Polled polled = new Polled();
@@ -36,11 +34,11 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
   DecodedReader(
       SourceReaderContext context,
       SourceReader<FeedEvent, FeedSplit> raw,
-      Delivery<T> delivery,
+      RecordEmitter<T> emitter,
       boolean watermarks) {
     this.context = context;
     this.raw = raw;
-    this.delivery = delivery;
+    this.emitter = emitter;
     this.watermarks = watermarks;
     gauges = new SourceGauges(context.metricGroup());
   }
@@ -64,11 +62,7 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
     }
     InputStatus status = raw.pollNext(polled);
     for (FeedEvent event = polled.next(); event != null; event = polled.next()) {
-      if (event instanceof TableBatch batch) {
-        delivery.deliver(batch, output);
-      } else if (event instanceof SnapshotBatch batch) {
-        delivery.deliver(batch, output);
-      }
+      emitter.emit(event, output);
     }
     return status;
   }
@@ -78,7 +72,7 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
     if (event instanceof Messages.Changes changed) {
       List<ScheduledChange> changes =
           changed.changes().stream().map(DecodedReader::withMovedRows).toList();
-      changes.forEach(next -> delivery.expect(next.change()));
+      changes.forEach(next -> emitter.expect(next.change()));
       raw.handleSourceEvents(new Messages.Changes(changes));
       return;
     }

@@ -1,11 +1,9 @@
 package io.tideline.source.decoded;
 
-import io.tideline.source.SourceSettings;
 import io.tideline.source.TidbSource;
 import io.tideline.source.enumerator.EnumeratorCheckpoint;
 import io.tideline.source.enumerator.EnumeratorState;
-import io.tideline.source.enumerator.RefusedRestore;
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -46,8 +44,9 @@ final class DecodedSource<T>
 
   @Override
   public SourceReader<T, FeedSplit> createReader(SourceReaderContext context) {
-    Delivery<T> delivery = new Delivery<>(format.create(), eventTime, context.metricGroup());
-    return new DecodedReader<>(context, raw.createReader(context), delivery, eventTime);
+    RecordEmitter<T> emitter =
+        new RecordEmitter<>(format.create(), eventTime, context.metricGroup());
+    return new DecodedReader<>(context, raw.createReader(context), emitter, eventTime);
   }
 
   @Override
@@ -68,23 +67,9 @@ final class DecodedSource<T>
     if (!(stored instanceof EnumeratorState state)) {
       return raw.restoreEnumerator(context, stored);
     }
-    if (!state.feedId().equals(feedId) && !state.feedId().matches(UNIQUE + "[0-9a-f]{32}")) {
-      return new RefusedRestore(
-          "The restored state belongs to feed %s. Set the option feed-id to that, or start without the state."
-              .formatted(state.feedId()),
-          RunJournal.NONE);
-    }
-    EnumeratorState own =
-        new EnumeratorState(
-            feedId,
-            state.clusterId(),
-            state.startTs(),
-            state.globalCheckpoint(),
-            state.inTransit(),
-            state.admitted(),
-            state.movedAt(),
-            state.resnapshots());
-    return new JointRestarts(raw.restoreEnumerator(context, own));
+    boolean nameless = state.feedId().matches(UNIQUE + "[0-9a-f]{32}");
+    return new JointRestarts(
+        raw.restoreEnumerator(context, nameless ? state.withFeedId(feedId) : state));
   }
 
   @Override

@@ -4,14 +4,15 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
-import io.tideline.source.ReadRange;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.StartOptions;
+import io.tideline.core.RunListener;
+import io.tideline.core.settings.GoDuration;
+import io.tideline.source.settings.Limits;
+import io.tideline.source.settings.ReadRange;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.settings.StartOptions;
 import io.tideline.tikv.ClusterAccess;
-import io.tideline.tikv.TikvCluster;
-import io.tideline.tikv.TlsFiles;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,18 +37,6 @@ public final class FeedOptions {
       key("ignore-ddl-row-changes").booleanType().defaultValue(false);
   private static final ConfigOption<String> STARTUP =
       key("scan.startup.mode").stringType().defaultValue("initial");
-  private static final ConfigOption<Duration> GC_TTL =
-      key("gc-ttl").durationType().noDefaultValue();
-  private static final ConfigOption<Duration> GC_RETENTION =
-      key("gc-retention").durationType().defaultValue(Duration.ofMinutes(10));
-  private static final ConfigOption<MemorySize> EVENT_STORE_MEMORY =
-      key("event-store-memory").memoryType().defaultValue(MemorySize.ofMebiBytes(64));
-  private static final ConfigOption<MemorySize> EVENT_STORE_DISK =
-      key("event-store-disk")
-          .memoryType()
-          .defaultValue(new MemorySize(SourceSettings.DEFAULT_EVENT_STORE_DISK_BYTES));
-  private static final ConfigOption<MemorySize> SNAPSHOT_RATE =
-      key("snapshot-rate").memoryType().defaultValue(MemorySize.ofMebiBytes(32));
   private static final ConfigOption<String> CA = text("ca");
   private static final ConfigOption<String> CERT = text("cert");
   private static final ConfigOption<String> KEY = text("key");
@@ -57,37 +46,29 @@ public final class FeedOptions {
       List.of(
           STARTUP,
           FEED_ID,
-          GC_TTL,
-          GC_RETENTION,
+          durationOption(Limits.GC_TTL),
+          durationOption(Limits.GC_RETENTION),
           CA,
           CERT,
           KEY,
           HOST_MAPPING,
           INVALID_TIME_AS_NULL,
           IGNORE_DDL_ROW_CHANGES,
-          EVENT_STORE_MEMORY,
-          EVENT_STORE_DISK,
-          SNAPSHOT_RATE);
+          sizeOption(Limits.EVENT_STORE_MEMORY),
+          sizeOption(Limits.EVENT_STORE_DISK),
+          sizeOption(Limits.SNAPSHOT_RATE));
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
-  private static final Duration MIN_TTL = Duration.ofMinutes(1);
-  private static final Duration NAMELESS_TTL = Duration.ofMinutes(10);
-  private static final Duration NAMED_TTL = Duration.ofHours(24);
 
-  private static final int MAX_ID_LENGTH = 128;
-  private static final Pattern PD_ADDRESS =
-      Pattern.compile("(?i)(?:(https?)://)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):(\\d{1,5}))/?");
+  /** No one can resume a feed without a name after long, so it lets go of GC sooner. */
+  private static final String NAMELESS_TTL = "10m";
 
   private static final Pattern HOST_PAIR = Pattern.compile("([\\w.-]+)\\s*:\\s*([\\w.-]+)");
 
   private final ClusterAccess access;
   private final ReadRange.Startup startup;
   private final @Nullable String feedId;
-  private final Duration gcTtl;
-  private final Duration gcRetention;
-  private final long eventStoreBytes;
-  private final long eventStoreDiskBytes;
-  private final long snapshotRate;
+  private final Limits limits;
   private final Leniency leniency;
 
   /**
@@ -97,12 +78,7 @@ public final class FeedOptions {
     access = access(given);
     startup = startup(given.get(STARTUP));
     feedId = given.getOptional(FEED_ID).map(FeedOptions::feedId).orElse(null);
-    gcTtl = given.getOptional(GC_TTL).orElse(feedId == null ? NAMELESS_TTL : NAMED_TTL);
-    check(gcTtl.compareTo(MIN_TTL) >= 0, GC_TTL, "must be at least 1 min");
-    gcRetention = given.get(GC_RETENTION);
-    eventStoreBytes = given.get(EVENT_STORE_MEMORY).getBytes();
-    eventStoreDiskBytes = bytes(given, EVENT_STORE_DISK, "1mb");
-    snapshotRate = bytes(given, SNAPSHOT_RATE, "1kb");
+    limits = Limits.read(new LimitOptions(given, feedId != null));
     leniency = new Leniency(given.get(INVALID_TIME_AS_NULL), given.get(IGNORE_DDL_ROW_CHANGES));
   }
 
@@ -136,12 +112,10 @@ public final class FeedOptions {
               cluster.pd().clusterId(),
               new ReadRange(startup, now, ReadRange.ENDLESS),
               tables,
-              gcTtl,
-              gcRetention,
-              eventStoreBytes,
-              eventStoreDiskBytes,
-              snapshotRate,
-              StartOptions.plain());
+              limits,
+              StartOptions.plain(),
+              OptionRemedies.INSTANCE,
+              RunListener.None.INSTANCE);
       return new DecodedSource<>(settings, format, eventTime);
     }
   }
@@ -153,29 +127,13 @@ public final class FeedOptions {
   }
 
   private static ClusterAccess access(ReadableConfig given) {
-    String ca = given.get(CA);
-    String cert = given.get(CERT);
-    String key = given.get(KEY);
-    check((cert == null) == (key == null), CERT, "and key must be given together");
-    check(ca != null || cert == null, CERT, "needs ca, too");
-
-    List<String> addresses = new ArrayList<>();
-    for (String member : given.get(PD_ADDRESSES).split(",", -1)) {
-      Matcher address = PD_ADDRESS.matcher(member.strip());
-      check(
-          address.matches() && Integer.parseInt(address.group(3)) <= 0xffff,
-          PD_ADDRESSES,
-          "must list PD members as host:port, such as pd1:2379,pd2:2379");
-      check(
-          ca != null || !"https".equalsIgnoreCase(address.group(1)),
-          PD_ADDRESSES,
-          "uses https, which needs the option ca");
-      addresses.add(address.group(2));
-    }
-    return new ClusterAccess(
-        List.copyOf(addresses),
-        ca == null ? null : new TlsFiles(ca, cert, key),
-        hostMapping(given.getOptional(HOST_MAPPING).orElse("")));
+    return ClusterAccess.parse(
+            given.get(PD_ADDRESSES),
+            given.get(CA),
+            given.get(CERT),
+            given.get(KEY),
+            OptionRemedies.ACCESS)
+        .mapping(hostMapping(given.getOptional(HOST_MAPPING).orElse("")));
   }
 
   private static Map<String, String> hostMapping(String pairs) {
@@ -202,20 +160,35 @@ public final class FeedOptions {
   }
 
   private static String feedId(String id) {
-    check(
-        id.length() <= MAX_ID_LENGTH && id.matches("[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*"),
-        FEED_ID,
-        "must be up to %d letters and digits, with single hyphens between them"
-            .formatted(MAX_ID_LENGTH));
+    check(SourceSettings.isFeedId(id), FEED_ID, "must be " + SourceSettings.FEED_ID_RULE);
     return id;
   }
 
-  private static long bytes(ReadableConfig given, ConfigOption<MemorySize> option, String least) {
-    check(
-        given.get(option).compareTo(MemorySize.parse(least)) >= 0,
-        option,
-        "must be at least " + least);
-    return given.get(option).getBytes();
+  private record LimitOptions(ReadableConfig given, boolean named) implements Limits.Reader {
+    @Override
+    public Duration duration(String key, String fallback) {
+      return given
+          .getOptional(durationOption(key))
+          .orElse(GoDuration.parse(key.equals(Limits.GC_TTL) && !named ? NAMELESS_TTL : fallback));
+    }
+
+    @Override
+    public long bytes(String key, String fallback) {
+      return given.getOptional(sizeOption(key)).orElse(MemorySize.parse(fallback)).getBytes();
+    }
+
+    @Override
+    public RuntimeException tooSmall(String key, String least) {
+      return refusal(text(key), "must be at least " + least);
+    }
+  }
+
+  private static ConfigOption<Duration> durationOption(String name) {
+    return key(name).durationType().noDefaultValue();
+  }
+
+  private static ConfigOption<MemorySize> sizeOption(String name) {
+    return key(name).memoryType().noDefaultValue();
   }
 
   private static void check(boolean good, ConfigOption<?> option, String problem) {

@@ -1,8 +1,9 @@
 package io.tideline.source.decoded;
 
+import io.tideline.codec.catalog.DdlType;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.schema.ColumnInfo;
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import io.tideline.tikv.Tso;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -18,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public record TableStep(
     @Nullable TableVersion before, @Nullable TableVersion after, SchemaChange change) {
-  private static final int TRUNCATE_TABLE = 11;
-  private static final int DROP_PARTITION = 20;
-  private static final int TRUNCATE_PARTITION = 23;
 
   /** Whether the name's rows are now others, which follow as a snapshot. */
   public boolean replacesRows() {
@@ -28,11 +26,11 @@ public record TableStep(
   }
 
   public boolean truncatesTable() {
-    return is(TRUNCATE_TABLE);
+    return is(DdlType.TRUNCATE_TABLE);
   }
 
   public boolean emptiesPartition() {
-    return is(DROP_PARTITION) || is(TRUNCATE_PARTITION);
+    return is(DdlType.DROP_PARTITION) || is(DdlType.TRUNCATE_PARTITION);
   }
 
   /** What a column has become, under whichever name; null if it is dropped. */
@@ -62,7 +60,7 @@ public record TableStep(
                 wayForward));
   }
 
-  private boolean is(int type) {
+  private boolean is(DdlType type) {
     return change.ddl() != null && change.ddl().type() == type;
   }
 }

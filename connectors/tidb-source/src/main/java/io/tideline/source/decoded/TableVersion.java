@@ -2,15 +2,13 @@ package io.tideline.source.decoded;
 
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.ColumnInfo;
-import io.tideline.codec.schema.IndexInfo;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableKeys;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -32,30 +30,18 @@ public record TableVersion(String database, TableInfo info) {
 
   /** The primary key, else the oldest unique index on NOT NULL columns, else nothing. */
   public List<String> key() {
-    return keys().findFirst().orElse(List.of()).stream().map(ColumnInfo::name).toList();
+    return TableKeys.oldest(info).stream().map(ColumnInfo::name).toList();
   }
 
   /** Whether TiDB keeps any two rows from agreeing in all of these columns. */
   public boolean isUnique(Collection<String> columns) {
     Set<String> names = columns.stream().map(Names::lowerCase).collect(Collectors.toSet());
-    return keys()
+    return TableKeys.stored(info)
         .anyMatch(key -> key.stream().allMatch(c -> names.contains(Names.lowerCase(c.name()))));
   }
 
   @Override
   public String toString() {
     return Names.quoted(database, info.name());
-  }
-
-  private Stream<List<ColumnInfo>> keys() {
-    Stream<List<ColumnInfo>> indexed =
-        info.indexes().stream()
-            .filter(index -> index.primary() || index.unique())
-            .sorted(
-                Comparator.comparing((IndexInfo index) -> !index.primary())
-                    .thenComparing(IndexInfo::id))
-            .map(IndexInfo::columns)
-            .filter(columns -> columns.stream().allMatch(c -> c.notNull() && !c.virtual()));
-    return Stream.concat(Stream.of(info.handleColumns()), indexed).filter(key -> !key.isEmpty());
   }
 }

@@ -1,12 +1,12 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Failures;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.lifecycle.FeedEntry;
-import io.tideline.source.lifecycle.FeedSafePoints;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.core.Failures;
+import io.tideline.source.gc.FeedEntry;
+import io.tideline.source.gc.SafePointLease;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.ClusterVersions;
 import io.tideline.tikv.pd.PdClient;
 import java.time.Duration;
@@ -25,22 +25,21 @@ final class Admission {
   /** Blocks. The position is protected once this returns. */
   static void admit(EnumeratorState from, SourceSettings settings, PdClient pd) {
     requireSameFeed(from, settings, pd);
-    String refusal = settings.launch().refusalWithoutState();
+    String refusal = settings.start().refusalWithoutState();
     if (refusal != null && !from.admitted()) {
       throw Failures.permanent(refusal);
     }
     ClusterVersions versions = ClusterVersions.of(pd);
     versions.requireSupported();
     versions.warnings().forEach(LOG::warn);
-    FeedSafePoints safePoints = settings.safePoints(pd);
-    List<FeedEntry> entries = safePoints.entries();
-    safePoints.requireNewest(entries);
-    if (!from.admitted() && !settings.launch().overwrites()) {
-      safePoints.requireUnused(entries);
+    SafePointLease lease = SafePointLease.of(settings, pd);
+    List<FeedEntry> entries = lease.entries();
+    lease.requireNewest(entries);
+    if (!from.admitted() && !settings.start().overwrites()) {
+      lease.requireUnused(entries);
     }
     long position = from.globalCheckpoint();
-    safePoints.hold(
-        FeedEntry.Kind.START, position, settings.gcRetention(), FeedSafePoints.START_TTL);
+    lease.protectStart(position, settings.limits());
     for (FeedEntry entry : entries) {
       if (entry.kind() == FeedEntry.Kind.POSITION && entry.stored().safePoint() > position) {
         LOG.warn(
@@ -57,7 +56,7 @@ final class Admission {
    */
   static void withdraw(SourceSettings settings) {
     try (TikvCluster cluster = new TikvCluster(settings.access(), WITHDRAWAL_PATIENCE)) {
-      settings.safePoints(cluster.pd()).release(FeedEntry.Kind.START);
+      SafePointLease.of(settings, cluster.pd()).withdrawStart();
     } catch (TikvException e) {
       LOG.warn("The start's safe point is left to expire. {}", e.getMessage());
     }
@@ -66,8 +65,8 @@ final class Admission {
   private static void requireSameFeed(EnumeratorState from, SourceSettings settings, PdClient pd) {
     if (!from.feedId().equals(settings.feedId())) {
       throw Failures.permanent(
-          "The restored state belongs to feed %s. Pass --changefeed-id %s, or start without it."
-              .formatted(from.feedId(), from.feedId()));
+          "The restored state belongs to feed %s. %s"
+              .formatted(from.feedId(), settings.remedies().stateOfAnotherFeed(from.feedId())));
     }
     if (from.clusterId() == SourceSettings.UNKNOWN_CLUSTER) {
       throw Failures.permanent(
@@ -76,8 +75,8 @@ final class Admission {
     long clusterId = pd.clusterId();
     if (clusterId != from.clusterId()) {
       throw Failures.permanent(
-          "The feed's position belongs to cluster %d, but --pd leads to cluster %d. Correct --pd, or start a new feed."
-              .formatted(from.clusterId(), clusterId));
+          "The feed's position belongs to cluster %1$d, but %3$s leads to cluster %2$d. Correct %3$s, or start a new feed."
+              .formatted(from.clusterId(), clusterId, settings.access().names().pd()));
     }
   }
 }

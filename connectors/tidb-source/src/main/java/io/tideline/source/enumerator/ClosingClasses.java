@@ -20,7 +20,7 @@ final class ClosingClasses {
   private static final String SUFFIX = ".class";
   private static final Pattern NEEDED =
       Pattern.compile(
-          ".*(tideline/(tikv|source)/.*|(grpc(/internal|/netty|/stub|/util)?|netty/(buffer|channel(/nio|/socket/nio)?|handler/(codec(/http2)?|ssl)|util(/concurrent|/internal)?))/[^/]+)\\.class");
+          ".*(tideline/(tikv|source)/.*|tideline/core/Failures|(grpc(/internal|/netty|/stub|/util)?|netty/(buffer|channel(/nio|/socket/nio)?|handler/(codec(/http2)?|ssl)|util(/concurrent|/internal)?))/[^/]+)\\.class");
 
   /**
    * Each class costs every feed metaspace, and a gRPC client in an enumerator uses none of these.

@@ -62,6 +62,20 @@ public record EnumeratorState(
         List.of());
   }
 
+  public EnumeratorState withFeedId(String id) {
+    return new EnumeratorState(
+        id,
+        clusterId,
+        startTs,
+        globalCheckpoint,
+        inTransit,
+        admitted,
+        movedAt,
+        resnapshots,
+        lostKeys,
+        unsentImports);
+  }
+
   /** Whether the start's existing rows are not all sent. They count as committed at its ts. */
   boolean isInFirstLoad() {
     return globalCheckpoint < startTs;

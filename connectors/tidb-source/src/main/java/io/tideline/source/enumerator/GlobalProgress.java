@@ -1,11 +1,10 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Failures;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.StartOptions;
+import io.tideline.core.Failures;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.Messages.ReaderCheckpointed;
 import java.time.InstantSource;
 import java.util.Collections;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Derives the global checkpoint from the readers' reports, and tells when the feed is stuck. */
 final class GlobalProgress {
   private final long endTs;
-  private final StartOptions launch;
+  private final SourceSettings settings;
   private final List<Resnapshot> resnapshots;
   private final Lifecycle lifecycle;
 
@@ -28,13 +27,13 @@ final class GlobalProgress {
 
   GlobalProgress(EnumeratorState from, SourceSettings settings, List<Resnapshot> resnapshots) {
     this.resnapshots = resnapshots;
-    endTs = settings.extent().endTs(from.startTs());
-    launch = settings.launch();
+    endTs = settings.range().endTs(from.startTs());
+    this.settings = settings;
     lifecycle =
         new Lifecycle(
             FeedState.NORMAL,
             from.globalCheckpoint(),
-            Collections.max(List.of(from.movedAt(), settings.launch().submittedAt())),
+            Collections.max(List.of(from.movedAt(), settings.start().submittedAt())),
             InstantSource.system());
     current = at(from.globalCheckpoint(), null, null);
   }
@@ -50,14 +49,14 @@ final class GlobalProgress {
   /** Flink does not say why it starts a task. A first start is never late enough to fail. */
   void onRestart() {
     checkpointed.clear();
-    lifecycle.onError(launch.stuckAfter());
+    lifecycle.onError(settings.start().stuckAfter());
     if (lifecycle.state() == FeedState.FAILED) {
-      throw launch
-          .journal()
+      throw settings
+          .listener()
           .noting(
               Failures.permanent(
-                  "The feed has met errors and made no progress since %s, which is longer than changefeed-error-stuck-duration. Mend the cause of the earlier errors, then resume it."
-                      .formatted(lifecycle.movedAt())));
+                  "The feed has met errors and made no progress since %s, %s"
+                      .formatted(lifecycle.movedAt(), settings.remedies().stuck())));
     }
     lifecycle.onRetry();
   }

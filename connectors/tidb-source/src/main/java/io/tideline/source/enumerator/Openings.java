@@ -1,7 +1,7 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.ReadRange;
 import io.tideline.source.event.Progress;
+import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
 import java.util.ArrayList;

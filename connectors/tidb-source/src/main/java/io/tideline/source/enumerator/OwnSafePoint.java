@@ -1,8 +1,8 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.SourceSettings;
 import io.tideline.source.event.Progress;
-import io.tideline.source.lifecycle.SafePointKeeper;
+import io.tideline.source.gc.SafePointKeeper;
+import io.tideline.source.settings.SourceSettings;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;

@@ -1,7 +1,7 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Failures;
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.core.Failures;
+import io.tideline.core.RunListener;
 import io.tideline.source.split.FeedSplit;
 import java.util.List;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * Fails the job once it starts. Flink can lose an exception that is thrown while it restores an
  * enumerator, and the job then shows as running for ever.
  */
-public record RefusedRestore(String problem, RunJournal journal)
+public record RefusedRestore(String problem, RunListener listener)
     implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
   @Override
   public void start() {
-    throw journal.noting(Failures.permanent(problem));
+    throw listener.noting(Failures.permanent(problem));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.SourceSettings;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.Tso;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,17 +13,17 @@ public record Resnapshot(String name, long ts) {
 
   /** Joins a submission's requests with those in its state, the same way at every restart. */
   static List<Resnapshot> plan(EnumeratorState state, SourceSettings settings) {
-    List<String> asked = settings.launch().resnapshots();
+    List<String> asked = settings.start().resnapshots();
     List<Resnapshot> plan = new ArrayList<>(state.resnapshots());
     plan.removeIf(old -> old.ts <= state.globalCheckpoint() && !asked.contains(old.name));
     // The snapshot hides the commits at ts + 1: the last of a millisecond, which no commit gets.
-    long ts = Tso.of(Tso.millis(settings.launch().resnapshotFrom()) + 1, 0) - 2;
+    long ts = Tso.of(Tso.millis(settings.start().resnapshotFrom()) + 1, 0) - 2;
     for (String name : asked) {
       Resnapshot next = new Resnapshot(name, ts);
       if (plan.contains(next)) {
         continue;
       }
-      if (settings.launch().byCommandLine()) {
+      if (settings.start().byCommandLine()) {
         plan.removeIf(old -> old.name.equals(name));
       }
       if (plan.stream().anyMatch(old -> old.name.equals(name))) {

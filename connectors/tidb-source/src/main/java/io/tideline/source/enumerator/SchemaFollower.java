@@ -4,12 +4,12 @@ import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.ImportJobs;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.TableRanges;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
 import java.util.List;
 import java.util.Set;
@@ -124,7 +124,8 @@ final class SchemaFollower implements AutoCloseable {
     if (position < endTs) {
       watch.start();
       SchemaTracker started =
-          new SchemaTracker(catalog, jobs, position, endTs, resnapshots, listeners);
+          new SchemaTracker(
+              catalog, jobs, position, endTs, resnapshots, settings.remedies(), listeners);
       started.subscribe(feed);
       schemaFeed = started;
     }

@@ -7,7 +7,8 @@ import io.tideline.codec.catalog.ImportJobs;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.catalog.UnfollowableDdlException;
-import io.tideline.source.TableRanges;
+import io.tideline.core.Remedies;
+import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.feed.ChangeLogClient;
@@ -45,6 +46,7 @@ final class SchemaTracker {
   private static final Duration STALL = Duration.ofSeconds(30);
 
   private final Catalog catalog;
+  private final Remedies remedies;
   private final List<Resnapshot> resnapshots;
   private final long endTs;
   private final Consumer<Update> updates;
@@ -60,7 +62,9 @@ final class SchemaTracker {
       long startTs,
       long endTs,
       List<Resnapshot> resnapshots,
+      Remedies remedies,
       Consumer<Update> updates) {
+    this.remedies = remedies;
     this.endTs = endTs;
     this.catalog = catalog;
     this.resolvedTs = startTs;
@@ -144,9 +148,9 @@ final class SchemaTracker {
     updates.accept(new Update(changes, ts, null));
   }
 
-  private static String stopReason(UnfollowableDdlException cause, long commitTs) {
-    return "The feed stops at %s: it %s. Every change up to there has been sent. %s"
-        .formatted(Tso.describe(commitTs), cause.getMessage(), cause.wayForward());
+  private String stopReason(UnfollowableDdlException cause, long commitTs) {
+    return "The feed stops at %s: it %s. Every change up to there has been sent. Once it is done, %s"
+        .formatted(Tso.describe(commitTs), cause.getMessage(), remedies.startOver());
   }
 
   private final class Side implements FeedListener {

@@ -1,9 +1,9 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Failures;
-import io.tideline.source.SourceSettings;
+import io.tideline.core.Failures;
 import io.tideline.source.event.Progress;
-import io.tideline.source.lifecycle.SafePointKeeper;
+import io.tideline.source.gc.SafePointKeeper;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.TikvException;
 import java.time.Duration;
 import java.util.function.Consumer;

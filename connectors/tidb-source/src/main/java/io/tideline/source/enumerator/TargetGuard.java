@@ -1,6 +1,6 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.Tso;
 import java.util.List;

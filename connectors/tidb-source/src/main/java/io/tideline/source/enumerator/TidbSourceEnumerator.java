@@ -1,10 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.source.Failures;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.lifecycle.BegunTables;
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
@@ -71,13 +68,13 @@ public final class TidbSourceEnumerator
         failure ->
             context.runInCoordinatorThread(
                 () -> {
-                  throw settings.launch().journal().noting(Failures.forFlink(failure));
+                  throw settings.reported(failure);
                 });
     imports = new UnsentImports(state.unsentImports(), resnapshots);
     follower =
         new SchemaFollower(
             settings, found -> context.runInCoordinatorThread(() -> imports.add(found)), onFailure);
-    openings = new Openings(state, settings.extent());
+    openings = new Openings(state, settings.range());
     startKeeper = new StartKeeper(settings, onFailure);
     safePoint = keepsSafePoint ? new OwnSafePoint(settings, onFailure) : null;
   }
@@ -164,7 +161,7 @@ public final class TidbSourceEnumerator
     if (safePoint != null) {
       safePoint.onComplete(checkpointId);
     }
-    String stopReason = imports.stopReason(checkpointId);
+    String stopReason = imports.stopReason(checkpointId, settings.remedies());
     if (stopReason != null && lastUpdate != null && lastUpdate.stopReason() == null) {
       lastUpdate = new SchemaTracker.Update(List.of(), lastUpdate.resolvedTs(), stopReason);
     }
@@ -250,14 +247,14 @@ public final class TidbSourceEnumerator
   private void requireSafeToRead() {
     try {
       TargetGuard.check(
-          settings.extent().targetTs(),
+          settings.range().targetTs(),
           initial,
           progress.current().globalCheckpoint(),
           restored.tables(),
           resnapshots);
       startKeeper.handOver();
     } catch (SuppressRestartsException e) {
-      throw settings.launch().journal().noting(e);
+      throw settings.listener().noting(e);
     }
   }
 
@@ -265,12 +262,10 @@ public final class TidbSourceEnumerator
     if (!progress.current().finished()) {
       return;
     }
-    RunJournal journal = settings.launch().journal();
     try {
-      BegunTables.AT_END.write(journal, openings.begun(schemas.all(), progress.current()));
+      settings.listener().onSourceFinished(openings.begun(schemas.all(), progress.current()));
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "The feed's record at " + journal.directory() + " cannot be written.", e);
+      throw new UncheckedIOException(e.getMessage(), e);
     }
   }
 

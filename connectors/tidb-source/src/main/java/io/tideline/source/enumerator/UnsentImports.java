@@ -1,5 +1,6 @@
 package io.tideline.source.enumerator;
 
+import io.tideline.core.Remedies;
 import io.tideline.tikv.Tso;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,13 +46,14 @@ public final class UnsentImports {
     return List.copyOf(imports);
   }
 
-  @Nullable String stopReason(long completedCheckpointId) {
+  @Nullable String stopReason(long completedCheckpointId, Remedies remedies) {
     if (imports.isEmpty() || completedCheckpointId < firstCheckpoint) {
       return null;
     }
-    return "The feed stops: a physical import has put rows into %s, from %s on, and the change log does not have them. Once the import has ended, resume with --resnapshot for each of its tables, or with a filter that leaves them out. A SQL query or pipeline must start again without its state."
+    return "The feed stops: a physical import has put rows into %s, from %s on, and the change log does not have them. Once the import has ended, %s"
         .formatted(
             String.join(", ", imports.stream().map(Import::name).distinct().toList()),
-            Tso.describe(imports.get(0).ts()));
+            Tso.describe(imports.get(0).ts()),
+            remedies.sendTablesAnew());
   }
 }

@@ -1,10 +1,7 @@
 package io.tideline.source.event;
 
-import io.tideline.codec.catalog.Ddl;
-import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.state.Position;
-import io.tideline.state.RowBlock;
+import io.tideline.core.delivery.BatchTypes;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
 import java.io.DataInput;
@@ -33,7 +30,8 @@ public final class FeedEventTypes {
       Fields.writeString(batch.name(), out);
       Fields.writeBytes(batch.previous().bytes(), out);
       Fields.writeBytes(batch.rows().bytes(), out);
-      Fields.writeOptional(batch.change(), FeedEventTypes::writeChange, out);
+      Fields.writeOptional(batch.change(), BatchTypes::writeChange, out);
+      out.writeLong(batch.completeThrough());
     } else if (event instanceof SnapshotBatch batch) {
       out.writeByte(SNAPSHOT);
       Fields.writeString(batch.name(), out);
@@ -54,12 +52,16 @@ public final class FeedEventTypes {
       case BATCH ->
           new TableBatch(
               Fields.readString(in),
-              readPosition(in),
-              readRows(in),
-              Fields.readOptional(FeedEventTypes::readChange, in));
+              BatchTypes.readPosition(in),
+              BatchTypes.readRows(in),
+              Fields.readOptional(BatchTypes::readChange, in),
+              in.readLong());
       case SNAPSHOT ->
           new SnapshotBatch(
-              Fields.readString(in), in.readInt(), TableDefinition.receive(in), readRows(in));
+              Fields.readString(in),
+              in.readInt(),
+              TableDefinition.receive(in),
+              BatchTypes.readRows(in));
       case GLOBAL_CHECKPOINT -> readProgress(in);
       case RETIRED -> new TableRetired(Fields.readString(in));
       default -> throw new IOException("A record of the source is damaged.");
@@ -84,60 +86,5 @@ public final class FeedEventTypes {
             Instant.ofEpochMilli(in.readLong()),
             in.readInt(),
             Fields.readOptional(Fields::readString, in)));
-  }
-
-  private static RowBlock readRows(DataInput in) throws IOException {
-    return RowBlock.wrap(Fields.readBytes(in));
-  }
-
-  private static Position readPosition(DataInput in) throws IOException {
-    return Position.fromBytes(Fields.readBytes(in));
-  }
-
-  /** Without the flags, which are for the reader. */
-  private static void writeChange(SchemaChange change, DataOutput out) throws IOException {
-    Fields.writeString(change.name(), out);
-    out.writeLong(change.commitTs());
-    Fields.writeOptional(change.definition(), TableDefinition::send, out);
-    Fields.writeOptional(change.ddl(), FeedEventTypes::writeDdl, out);
-  }
-
-  private static SchemaChange readChange(DataInput in) throws IOException {
-    return new SchemaChange(
-        Fields.readString(in),
-        in.readLong(),
-        Fields.readOptional(TableDefinition::receive, in),
-        Fields.readOptional(FeedEventTypes::readDdl, in));
-  }
-
-  private static void writeDdl(Ddl ddl, DataOutput out) throws IOException {
-    out.writeInt(ddl.type());
-    Fields.writeString(ddl.database(), out);
-    Fields.writeString(ddl.table(), out);
-    Fields.writeString(ddl.sql(), out);
-    Fields.writeList(ddl.subjects(), FeedEventTypes::writeSubject, out);
-    Fields.writeList(ddl.following(), FeedEventTypes::writeDdl, out);
-  }
-
-  private static void writeSubject(Ddl.Subject subject, DataOutput out) throws IOException {
-    Fields.writeString(subject.formerDatabase(), out);
-    Fields.writeString(subject.formerTable(), out);
-    Fields.writeString(subject.database(), out);
-    Fields.writeString(subject.json(), out);
-  }
-
-  private static Ddl.Subject readSubject(DataInput in) throws IOException {
-    return new Ddl.Subject(
-        Fields.readString(in), Fields.readString(in), Fields.readString(in), Fields.readString(in));
-  }
-
-  private static Ddl readDdl(DataInput in) throws IOException {
-    return new Ddl(
-        in.readInt(),
-        Fields.readString(in),
-        Fields.readString(in),
-        Fields.readString(in),
-        Fields.readList(FeedEventTypes::readSubject, in),
-        Fields.readList(FeedEventTypes::readDdl, in));
   }
 }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The global checkpoint: a completed Flink checkpoint holds every change up to it. It travels as a
  * record, since a drain sets Flink's watermark to the maximum.
  *
- * @param stopReason set if the feed can go no further, and must fail once Kafka has all before this
+ * @param stopReason set if the feed can go no further, and must fail once the destination has all
+ *     before this
  * @param finished whether the feed has come to the end that it was given
  */
 public record Progress(

@@ -9,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  * Consecutive changes of one table name: rows under one schema, then possibly a change of it.
  *
  * @param previous the furthest position emitted before this batch
+ * @param completeThrough no later batch has a new row committed at or below this
  */
 public record TableBatch(
-    String name, Position previous, RowBlock rows, @Nullable SchemaChange change)
+    String name,
+    Position previous,
+    RowBlock rows,
+    @Nullable SchemaChange change,
+    long completeThrough)
     implements FeedEvent {
   @Override
   public String key() {

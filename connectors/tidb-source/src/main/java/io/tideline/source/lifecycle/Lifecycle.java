@@ -3,18 +3,18 @@ package io.tideline.source.lifecycle;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
 
 /**
- * What errors, retries and progress do to a feed's state; {@link LifecycleCommand} has the
- * operator's side. It does no I/O. Flink's restart strategy does the waiting, with the backoff
- * given here.
+ * What errors, retries and progress do to a feed's state. It does no I/O. Flink's restart strategy
+ * does the waiting, with the backoff given here.
  */
 public final class Lifecycle {
   public static final Duration FIRST_BACKOFF = Duration.ofSeconds(10);
   public static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
   public static final double BACKOFF_FACTOR = 2;
   public static final double BACKOFF_JITTER = 0.1;
-  public static final Duration DEFAULT_STUCK_AFTER = Duration.ofMinutes(30);
 
   private final InstantSource clock;
   private FeedState state;
@@ -26,6 +26,14 @@ public final class Lifecycle {
   /**
    * @param movedAt the last progress, which may lie before a restart
    */
+  /**
+   * How long a feed may stand still before it is in warning. Progress shows only every other
+   * checkpoint or so.
+   */
+  public static Duration stallLimit(Duration checkpointInterval) {
+    return Collections.max(List.of(Duration.ofMinutes(1), checkpointInterval.multipliedBy(4)));
+  }
+
   public Lifecycle(FeedState state, long checkpoint, Instant movedAt, InstantSource clock) {
     this.state = state;
     this.checkpoint = checkpoint;

@@ -8,7 +8,7 @@ import io.tideline.state.RawRow;
 import io.tideline.state.RowBlock;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

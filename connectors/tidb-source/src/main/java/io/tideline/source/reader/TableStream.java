@@ -26,6 +26,8 @@ final class TableStream {
   /** Small enough for a checkpoint to fall inside a huge transaction. */
   private static final long BATCH_BYTES = 256 << 10;
 
+  private static final long NO_TRANSACTION = Long.MAX_VALUE;
+
   private final TablePuller feeds;
   private final DdlBarriers milestones;
   private final Consumer<TableStream> wake;
@@ -34,6 +36,9 @@ final class TableStream {
 
   private Position lastTaken;
   private long lastChangeTs;
+
+  /** The commit ts of the transaction that the last batch ended inside. */
+  private long openTransactionTs = NO_TRANSACTION;
 
   // Metrics read these on their own threads.
   private volatile TableSplit split;
@@ -117,7 +122,7 @@ final class TableStream {
     }
     long pulledTs = feeds.resolvedTs();
     if (Math.min(pulledTs, schemaResolvedTs) > position(schemaResolvedTs)) {
-      return "its rows are here, and wait for the operators after the source or for Kafka";
+      return "its rows are here, and wait for the operators after the source or for the destination";
     }
     return pulledTs <= schemaResolvedTs
         ? feeds.holder()
@@ -203,7 +208,16 @@ final class TableStream {
       }
       releasedTs = bound - 1;
     }
-    return rows.isEmpty() ? null : emit(rows);
+    if (!rows.isEmpty()) {
+      return emit(rows);
+    }
+    if (openTransactionTs > releasedTs) {
+      return null;
+    }
+    // The rest of the open transaction was under ids that the name has lost. A destination that
+    // keeps transactions whole must still learn that it has ended.
+    openTransactionTs = NO_TRANSACTION;
+    return new TableBatch(split.name(), split.lastEmitted(), rows, null, releasedTs);
   }
 
   /** Catches up with the changes that were emitted before a restore, and starts pulling. */
@@ -225,6 +239,7 @@ final class TableStream {
   private TableBatch pass(RowBlock rows, SchemaChange change) {
     Position previous = split.lastEmitted();
     releasedTs = change.commitTs();
+    openTransactionTs = NO_TRANSACTION;
 
     definition = change.definition();
     split =
@@ -234,15 +249,16 @@ final class TableStream {
             furthest(Position.afterRowsAt(releasedTs)),
             change.bringsRows() ? Snapshot.WANTED : Snapshot.NONE);
     pull();
-    return new TableBatch(split.name(), previous, rows, change);
+    return new TableBatch(split.name(), previous, rows, change, releasedTs);
   }
 
   /** The split stays below the last row's commit, where a change may be yet to come. */
   private TableBatch emit(RowBlock rows) {
     Position previous = split.lastEmitted();
     Position last = rows.last();
+    openTransactionTs = last.commitTs() > releasedTs ? last.commitTs() : NO_TRANSACTION;
     split = new TableSplit(split.name(), last.commitTs() - 1, furthest(last), Snapshot.NONE);
-    return new TableBatch(split.name(), previous, rows, null);
+    return new TableBatch(split.name(), previous, rows, null, releasedTs);
   }
 
   private void pull() {
@@ -255,7 +271,10 @@ final class TableStream {
     return definition != null && split.isSnapshotPending();
   }
 
-  /** A replay goes over old ground. */
+  /**
+   * A restore reads emitted rows again. The higher position is kept, so that they are recognised as
+   * replays.
+   */
   private Position furthest(Position emitted) {
     return emitted.isAfter(split.lastEmitted()) ? emitted : split.lastEmitted();
   }

@@ -1,20 +1,18 @@
 package io.tideline.source.reader;
 
-import io.tideline.source.Failures;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.TableRanges;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
 import io.tideline.source.event.TableRetired;
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableBundle;
+import io.tideline.source.split.TableRanges;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.store.EventStore;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.FeedListener;
 import io.tideline.tikv.feed.Subscription;
@@ -46,7 +44,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private final SourceReaderContext context;
 
-  private final RunJournal journal;
+  private final SourceSettings settings;
   private final TikvCluster cluster;
   private final ChangeLogClient feed;
   private final EventStore store;
@@ -73,14 +71,14 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   public TidbSourceReader(SourceReaderContext context, SourceSettings settings) {
     this.context = context;
-    journal = settings.launch().journal();
+    this.settings = settings;
 
     String[] tempDirectories = ConfigurationUtils.parseTempDirectories(context.getConfiguration());
     Stream.of(tempDirectories).map(Path::of).forEach(EventStore::removeLeftovers);
     store =
         new EventStore(
-            settings.eventStoreBytes(),
-            settings.eventStoreDiskBytes(),
+            settings.limits().eventStoreBytes(),
+            settings.limits().eventStoreDiskBytes(),
             Path.of(tempDirectories[context.getIndexOfSubtask() % tempDirectories.length]));
     cluster = settings.connect();
     feed =
@@ -89,7 +87,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
             ChangeLogClient.DEFAULT_STALL_LIMIT,
             () -> new ShelfScratch(store.newShelf()),
             this::onFailure);
-    double ownRate = (double) settings.snapshotBytesPerSecond() / context.currentParallelism();
+    double ownRate =
+        (double) settings.limits().snapshotBytesPerSecond() / context.currentParallelism();
     snapshots =
         new SnapshotReader(cluster, ownRate, context.metricGroup(), ready::signal, this::onFailure);
     metrics = new ReaderMetrics(context.metricGroup(), stalls, intake, feed.counts(), store);
@@ -105,7 +104,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     Throwable failed = failure;
     if (failed != null) {
       if (mayFail) {
-        throw journal.noting(Failures.forFlink(failed));
+        throw settings.reported(failed);
       }
       if (!askedToFail) {
         askedToFail = true;
@@ -172,7 +171,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       try {
         Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
       } catch (SuppressRestartsException e) {
-        throw journal.noting(e);
+        throw settings.listener().noting(e);
       }
     }
     ready.signal();
@@ -270,7 +269,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     try {
       return table.poll(schemaResolvedTs);
     } catch (SuppressRestartsException e) {
-      throw journal.noting(e);
+      throw settings.listener().noting(e);
     }
   }
 

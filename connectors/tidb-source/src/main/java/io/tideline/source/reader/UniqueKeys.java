@@ -4,7 +4,7 @@ import io.tideline.codec.CodecException;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.row.UniqueColumns;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.source.Failures;
+import io.tideline.core.Failures;
 import org.jspecify.annotations.Nullable;
 
 /** A table's unique columns, which an idle table never has to parse. Thread-safe. */

@@ -1,7 +1,6 @@
 package io.tideline.source.split;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.state.SchemaSnapshots;
 import io.tideline.state.format.Fields;
 import io.tideline.tikv.KeyRange;
 import java.io.DataInput;

@@ -3,10 +3,11 @@ package io.tideline.source.enumerator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.source.ReadRange;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.StartOptions;
-import io.tideline.source.lifecycle.RunJournal;
+import io.tideline.core.RunListener;
+import io.tideline.source.decoded.OptionRemedies;
+import io.tideline.source.settings.ReadRange;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.settings.StartOptions;
 import io.tideline.source.split.Messages.ReaderCheckpointed;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,13 +67,21 @@ class GlobalProgressTest {
 
   private static GlobalProgress restored(Instant submittedAt) {
     StartOptions launch =
-        new StartOptions(
-            submittedAt, false, Duration.ofMinutes(30), List.of(), 0, RunJournal.NONE, null);
+        new StartOptions(submittedAt, false, Duration.ofMinutes(30), List.of(), 0, false, null);
     ReadRange extent = new ReadRange(ReadRange.Startup.LATEST, 1, ReadRange.ENDLESS);
     return new GlobalProgress(
         new EnumeratorState("f", 1, 1, 100, List.of(), true, LONG_AGO, List.of()),
         new SourceSettings(
-            "f", 1, null, 1, extent, null, Duration.ZERO, Duration.ZERO, 0, 0, 0, launch),
+            "f",
+            1,
+            null,
+            1,
+            extent,
+            null,
+            null,
+            launch,
+            OptionRemedies.INSTANCE,
+            RunListener.None.INSTANCE),
         List.of());
   }
 }

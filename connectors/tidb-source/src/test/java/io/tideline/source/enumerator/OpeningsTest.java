@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.source.ReadRange;
 import io.tideline.source.event.Progress;
+import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
 import java.time.Instant;

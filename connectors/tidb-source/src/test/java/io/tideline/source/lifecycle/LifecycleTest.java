@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,22 +89,6 @@ class LifecycleTest {
 
     ended.onOvertakenByGc();
     assertThat(ended.state()).isEqualTo(afterGc);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "PAUSE, normal pending warning",
-    "RESUME, stopped failed finished",
-    "UPDATE, stopped failed finished",
-    "SAVEPOINT, normal warning",
-    "REMOVE, normal pending warning stopped failed finished removed"
-  })
-  void aRequestWorksInTheseStatesAlone(LifecycleCommand request, String states) {
-    assertThat(
-            Arrays.stream(FeedState.values())
-                .filter(state -> request.refusalIn(state).isEmpty())
-                .map(FeedState::toString))
-        .containsExactly(states.split(" "));
   }
 
   private Lifecycle in(FeedState state) {

@@ -2,7 +2,7 @@ package io.tideline.tikv.feed;
 
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Threads;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.LockResolver;
 import java.time.Duration;
 import java.util.HashSet;

@@ -2,7 +2,6 @@ package io.tideline.tikv.feed;
 
 import com.google.protobuf.ByteString;
 import io.tideline.proto.Cdcpb;
-import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.feed.FeedCounts.RegionState;
 import io.tideline.tikv.pd.Region;
@@ -145,16 +144,16 @@ final class Registration implements TxnMatcher.Outcome {
       return false;
     }
     if (commitTs <= part.resolvedTs && part.range.start().startsWith(META_PREFIX)) {
-      throw new TikvException.Permanent(
-          "TiDB's catalog was written at %s, after TiKV had declared everything up to %s sent. Most likely br restore point is running. Once the restore has ended, resume with --overwrite-checkpoint-ts now --startup initial."
-              .formatted(Tso.describe(commitTs), Tso.describe(part.resolvedTs)));
+      throw new LateCommitException(
+          "TiDB's catalog was written at %s, after TiKV had declared everything up to %s sent. Most likely br restore point is running."
+              .formatted(Tso.describe(commitTs), Tso.describe(part.resolvedTs)),
+          true);
     }
     if (commitTs <= part.resolvedTs) {
-      throw new TikvException.Permanent(
-          ("Region %d sent a commit at %s after declaring everything up to %s sent, so that row may"
-                  + " be missing downstream. Resume with --overwrite-checkpoint-ts below the commit, and"
-                  + " report this with the TiKV version.")
-              .formatted(region.id(), Tso.describe(commitTs), Tso.describe(part.resolvedTs)));
+      throw new LateCommitException(
+          "Region %d sent a commit at %s after declaring everything up to %s sent, so that row may be missing downstream. Report this with the TiKV version."
+              .formatted(region.id(), Tso.describe(commitTs), Tso.describe(part.resolvedTs)),
+          false);
     }
     return true;
   }

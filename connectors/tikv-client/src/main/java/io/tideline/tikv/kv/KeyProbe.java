@@ -5,8 +5,8 @@ import io.tideline.proto.Kvrpcpb;
 import io.tideline.proto.Kvrpcpb.MvccGetByKeyResponse;
 import io.tideline.proto.Kvrpcpb.ScanResponse;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
 import io.tideline.tikv.TikvException;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 

@@ -9,10 +9,7 @@ public final class BehindGcException extends TikvException.Permanent {
 
   public BehindGcException(long position, long safePoint) {
     super(
-        ("Position %s is behind TiDB's GC safe point %s, so changes after it may be gone. Start over"
-                + " with --overwrite-checkpoint-ts now --startup initial and rebuild downstream, or"
-                + " accept the gap with --overwrite-checkpoint-ts now alone. A new feed needs a start"
-                + " at or after the safe point.")
+        "Position %s is behind TiDB's GC safe point %s, so changes after it may be gone."
             .formatted(Tso.describe(position), Tso.describe(safePoint)));
   }
 }

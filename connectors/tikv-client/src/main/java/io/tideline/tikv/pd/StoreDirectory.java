@@ -1,7 +1,7 @@
 package io.tideline.tikv.pd;
 
 import io.tideline.proto.Metapb;
-import io.tideline.tikv.Channels;
+import io.tideline.tikv.rpc.Channels;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;

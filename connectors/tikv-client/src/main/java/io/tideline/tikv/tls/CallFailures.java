@@ -3,6 +3,7 @@ package io.tideline.tikv.tls;
 import io.grpc.Status;
 import io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2Exception;
 import io.grpc.netty.shaded.io.netty.handler.ssl.NotSslRecordException;
+import io.tideline.tikv.AccessNames;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -13,26 +14,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a call to a server failed, and which certificate to look at if it may be one. */
 public final class CallFailures {
-  private static final String NO_TLS = "if it has no TLS, leave out --ca, --cert and --key";
 
   private CallFailures() {}
 
   /**
    * @param tls null for a plain connection
    */
-  public static String explain(Status status, @Nullable Credentials tls) {
+  public static String explain(Status status, @Nullable Credentials tls, AccessNames names) {
     Throwable cause = status.getCause();
     String detail =
         status.getCode() + ": " + (cause == null ? status.getDescription() : cause.getMessage());
     if (tls == null) {
-      return hungUp(status) ? detail + "; if it requires TLS, give --ca, --cert and --key" : detail;
+      return hungUp(status) ? detail + "; if it requires TLS, give " + names.tlsFiles() : detail;
     }
+    String noTls = "if it has no TLS, leave out " + names.tlsFiles();
     Throwable refusal = find(cause, ServerTrust.Refusal.class);
     if (refusal != null) {
       return String.valueOf(refusal.getMessage());
     }
     if (find(cause, NotSslRecordException.class) != null) {
-      return "it does not answer in TLS; " + NO_TLS;
+      return "it does not answer in TLS; " + noTls;
     }
     Throwable handshake = find(cause, SSLException.class);
     if (status.getCode() == Status.Code.UNAUTHENTICATED
@@ -41,7 +42,7 @@ public final class CallFailures {
     }
     return hungUp(status)
         ? "it closed the connection (%s); if that repeats, %s; %s"
-            .formatted(detail, tls.refusedAdvice(), NO_TLS)
+            .formatted(detail, tls.refusedAdvice(), noTls)
         : detail;
   }
 

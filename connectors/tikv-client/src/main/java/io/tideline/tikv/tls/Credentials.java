@@ -4,6 +4,7 @@ import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
+import io.tideline.tikv.AccessNames;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.TlsFiles;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One reading of the TLS files. */
 public final class Credentials {
   private final TlsFiles files;
+  private final AccessNames names;
 
   /** The CA, then the certificate and the key if there are any. */
   private final List<Pem> contents;
@@ -21,11 +23,12 @@ public final class Credentials {
   private final @Nullable Identity identity;
   private final SslContext context;
 
-  Credentials(TlsFiles files) {
-    this(files, read(files));
+  Credentials(TlsFiles files, AccessNames names) {
+    this(files, names, read(files, names));
   }
 
-  private Credentials(TlsFiles files, List<Pem> contents) {
+  private Credentials(TlsFiles files, AccessNames names, List<Pem> contents) {
+    this.names = names;
     this.files = files;
     this.contents = contents;
     identity = contents.size() == 1 ? null : new Identity(contents.get(1), contents.get(2));
@@ -48,20 +51,21 @@ public final class Credentials {
 
   /** Reads the files again, and returns this very object if none has changed. */
   Credentials reread() {
-    List<Pem> next = read(files);
-    return next.equals(contents) ? this : new Credentials(files, next);
+    List<Pem> next = read(files, names);
+    return next.equals(contents) ? this : new Credentials(files, names, next);
   }
 
   String refusedAdvice() {
     return identity == null
-        ? "give --cert and --key, since PD and TiKV demand a client certificate"
+        ? "give %s and %s, since PD and TiKV demand a client certificate"
+            .formatted(names.cert(), names.key())
         : identity.refusedAdvice();
   }
 
-  private static List<Pem> read(TlsFiles files) {
-    Pem ca = new Pem("--ca", files.ca());
+  private static List<Pem> read(TlsFiles files, AccessNames names) {
+    Pem ca = new Pem(names.ca(), files.ca());
     return files.cert() == null || files.key() == null
         ? List.of(ca)
-        : List.of(ca, new Pem("--cert", files.cert()), new Pem("--key", files.key()));
+        : List.of(ca, new Pem(names.cert(), files.cert()), new Pem(names.key(), files.key()));
   }
 }

@@ -1,5 +1,6 @@
 package io.tideline.tikv.tls;
 
+import io.tideline.tikv.AccessNames;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.TlsFiles;
 import java.time.Duration;
@@ -14,18 +15,20 @@ public final class Rotation {
   private static final Duration REREAD_AFTER = Duration.ofSeconds(1);
 
   private final TlsFiles files;
+  private final AccessNames names;
   private @Nullable Credentials current;
   private @Nullable String lastProblem;
   private long readNanos;
 
-  public Rotation(TlsFiles files) {
+  public Rotation(TlsFiles files, AccessNames names) {
+    this.names = names;
     this.files = files;
   }
 
   /** Throws only while the files have never been usable. */
   public Credentials current() {
     if (current == null) {
-      current = new Credentials(files);
+      current = new Credentials(files, names);
       readNanos = System.nanoTime();
     } else if (System.nanoTime() - readNanos > REREAD_AFTER.toNanos()) {
       current = reread(current);

@@ -13,7 +13,7 @@ import io.tideline.proto.Cdcpb;
 import io.tideline.proto.Cdcpb.ChangeDataRequest;
 import io.tideline.proto.Errorpb;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;

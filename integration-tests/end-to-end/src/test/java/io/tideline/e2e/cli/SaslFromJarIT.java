@@ -21,6 +21,7 @@ import java.security.Provider;
 import java.security.Security;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -187,12 +188,15 @@ class SaslFromJarIT extends SimulatedFeedTest {
         job,
         () -> {
           Class<?> config = job.loadClass("io.tideline.job.config.FeedConfig");
-          Class<?> output = job.loadClass("io.tideline.job.FeedOutput");
+          Class<?> output = job.loadClass("io.tideline.job.config.FeedOutput");
           Object sink =
               output
-                  .getConstructor(String.class, config)
-                  .newInstance(uri(feed.topic, login), config.getMethod("defaults").invoke(null));
-          return output.getMethod("inspect", List.class).invoke(sink, List.of()).toString();
+                  .getMethod("of", String.class, config)
+                  .invoke(null, uri(feed.topic, login), config.getMethod("defaults").invoke(null));
+          return job.loadClass("io.tideline.core.destination.Destination")
+              .getMethod("check", Collection.class, Duration.class)
+              .invoke(output.getMethod("destination").invoke(sink), List.of(), Duration.ofHours(24))
+              .toString();
         });
   }
 
@@ -200,7 +204,7 @@ class SaslFromJarIT extends SimulatedFeedTest {
     return within(
         job,
         () -> {
-          Class<?> file = job.loadClass("io.tideline.kafka.config.SinkFile");
+          Class<?> file = job.loadClass("io.tideline.core.destination.SinkConfig");
           Class<?> settings = job.loadClass("io.tideline.kafka.config.SinkSettings");
           Class<?> type = job.loadClass("io.tideline.kafka.delivery.WatermarkWriter");
           Object writer =

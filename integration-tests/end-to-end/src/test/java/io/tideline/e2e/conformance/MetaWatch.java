@@ -9,7 +9,7 @@ import io.tideline.codec.key.MetaKeys;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;

@@ -13,7 +13,7 @@ import io.tideline.simulator.tidb.ClusterDdl;
 import io.tideline.simulator.tidb.DdlJob;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -7,7 +7,7 @@ import io.tideline.e2e.recording.Recording;
 import io.tideline.harness.validate.Scope;
 import io.tideline.ledger.Ledger;
 import io.tideline.simulator.tidb.Table;
-import io.tideline.tikv.TikvCluster;
+import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.ServiceSafePoint;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -9,9 +9,9 @@ import static io.tideline.simulator.types.Columns.varchar;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.job.FeedOutput;
-import io.tideline.job.Finding;
+import io.tideline.core.destination.Finding;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -23,6 +23,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -249,7 +250,11 @@ class AvroIT extends SinkTest {
     assertThat(awaitFailureAtOnce())
         .contains("refuses a new schema for subject " + id + "-value")
         .doesNotContain(Registry.PASSWORD);
-    assertThat(new FeedOutput(uri(parameters()), FeedConfig.defaults()).inspect(List.of()))
+    assertThat(
+            FeedOutput.of(uri(parameters()), FeedConfig.defaults())
+                .destination()
+                .check(List.of(), Duration.ofHours(24))
+                .findings())
         .anyMatch(
             finding ->
                 finding.subject().equals("Schema registry") && finding.level() == Finding.Level.OK);

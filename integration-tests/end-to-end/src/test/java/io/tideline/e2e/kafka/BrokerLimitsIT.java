@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.tideline.core.destination.Finding;
+import io.tideline.core.destination.Finding.Level;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.harness.kafka.GatedKafka;
-import io.tideline.job.FeedOutput;
-import io.tideline.job.Finding;
-import io.tideline.job.Finding.Level;
-import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.simulator.tidb.Table;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -94,10 +95,13 @@ class BrokerLimitsIT extends SinkTest {
   private static String said(String uri, Level level) throws InterruptedException {
     return String.join(
         "\n",
-        new FeedOutput(uri, FeedConfig.defaults())
-            .inspect(List.of()).stream()
-                .filter(finding -> finding.level() == level)
-                .map(Finding::text)
-                .toList());
+        FeedOutput.of(uri, FeedConfig.defaults())
+            .destination()
+            .check(List.of(), Duration.ofHours(24))
+            .findings()
+            .stream()
+            .filter(finding -> finding.level() == level)
+            .map(Finding::text)
+            .toList());
   }
 }

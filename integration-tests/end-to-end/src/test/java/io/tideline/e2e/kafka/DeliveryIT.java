@@ -3,15 +3,20 @@ package io.tideline.e2e.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.core.destination.Finding;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.TopicReader;
-import io.tideline.job.FeedOutput;
-import io.tideline.job.Finding;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.simulator.types.Columns;
+import io.tideline.source.enumerator.CatalogScan;
+import io.tideline.tikv.cluster.TikvCluster;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -87,11 +92,15 @@ class DeliveryIT extends SinkTest {
     assertThat(awaitFailureAtOnce()).contains("a compacted topic takes no message without a key");
     assertThat(safePoint()).isPositive().isLessThan(commitTs);
     List<Finding> findings =
-        new FeedOutput(
+        FeedOutput.of(
                 uri(
                     "protocol=canal-json&partition-num=2&transaction-timeout=1h&replication-factor=2"),
-                FeedConfig.parse("test", "gc-ttl = '200h'"))
-            .inspect(List.of(id + "-new"));
+                FeedConfig.parse(
+                    "test",
+                    "[sink]\ndispatchers = [{matcher = ['*.*'], topic = '%s-new'}]".formatted(id)))
+            .destination()
+            .check(definitionsNow(), Duration.ofHours(200))
+            .findings();
     assertThat(findings.toString())
         .contains(
             "It is compacted",
@@ -100,6 +109,15 @@ class DeliveryIT extends SinkTest {
             "transaction.max.timeout.ms",
             "transactional.id.expiration.ms",
             "Lower replication-factor");
+  }
+
+  private Collection<TableDefinition> definitionsNow() {
+    try (TikvCluster tikv =
+        new TikvCluster(List.of(cluster.pdAddresses().split(",")), Duration.ofSeconds(10))) {
+      return CatalogScan.at(tikv.pd().timestamp(), tikv, FeedConfig.defaults().tables())
+          .tables()
+          .values();
+    }
   }
 
   @Test

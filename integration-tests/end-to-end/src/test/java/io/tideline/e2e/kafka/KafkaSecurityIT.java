@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.tideline.core.destination.Finding;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.harness.kafka.SecureKafka;
 import io.tideline.harness.tls.Certificates;
-import io.tideline.job.FeedOutput;
-import io.tideline.job.Finding;
-import io.tideline.job.config.BadInputException;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.simulator.tidb.Table;
 import java.io.StringWriter;
 import java.net.URI;
@@ -18,6 +18,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.RestOptions;
@@ -254,11 +255,14 @@ class KafkaSecurityIT extends SinkTest {
   private static String errors(String uri) throws InterruptedException {
     return String.join(
         "\n",
-        new FeedOutput(uri, FeedConfig.defaults())
-            .inspect(List.of()).stream()
-                .filter(finding -> finding.level() == Finding.Level.ERROR)
-                .map(Finding::text)
-                .toList());
+        FeedOutput.of(uri, FeedConfig.defaults())
+            .destination()
+            .check(List.of(), Duration.ofHours(24))
+            .findings()
+            .stream()
+            .filter(finding -> finding.level() == Finding.Level.ERROR)
+            .map(Finding::text)
+            .toList());
   }
 
   /** Returns once the broker takes it. */

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.harness.validate.TopicReader;
-import io.tideline.job.config.BadInputException;
 import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.Rename;
 import io.tideline.simulator.tidb.Table;

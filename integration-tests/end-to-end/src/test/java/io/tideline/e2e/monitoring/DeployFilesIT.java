@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.e2e.Checkout;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.FlinkSettings;
 import io.tideline.job.config.JobArguments;
 import java.io.IOException;
@@ -110,7 +111,12 @@ class DeployFilesIT {
             settings.get(
                 RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_INITIAL_BACKOFF));
     List<String> warnings = new ArrayList<>();
-    new FlinkSettings(settings).completed(Duration.ofMinutes(15), warnings::add);
+    new FlinkSettings(settings)
+        .completed(
+            FeedOutput.of("kafka://127.0.0.1:1/t?protocol=canal-json", FeedConfig.defaults())
+                    .destination()
+                ::refusalOfCheckpointGap,
+            warnings::add);
     assertThat(warnings).isEmpty();
   }
 

@@ -7,14 +7,15 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.tideline.proto.Cdcpb;
-import io.tideline.tikv.Channels;
+import io.tideline.tikv.ClusterAccess;
+import io.tideline.tikv.rpc.Channels;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A proxy in front of PD and every store, which notes what they answer. */
 public final class Recorder implements AutoCloseable {
-  private final Channels upstream = new Channels(null, Map.of());
+  private final Channels upstream = new Channels(new ClusterAccess(List.of(), null));
   private final Map<String, RawServer> proxies = new ConcurrentHashMap<>();
   private final Tape tape = new Tape();
   private final String pdAddress;

@@ -4,18 +4,20 @@ import static io.tideline.simulator.types.Columns.bigint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.core.RunListener;
 import io.tideline.e2e.source.SteppedSource.Checkpoint;
 import io.tideline.job.config.FeedConfig;
+import io.tideline.job.config.FlagRemedies;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
-import io.tideline.source.ReadRange;
-import io.tideline.source.ReadRange.Startup;
-import io.tideline.source.SourceSettings;
-import io.tideline.source.StartOptions;
 import io.tideline.source.event.Progress;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableRetired;
+import io.tideline.source.settings.ReadRange;
+import io.tideline.source.settings.ReadRange.Startup;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.settings.StartOptions;
 import io.tideline.source.split.Messages;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.ClusterAccess;
@@ -137,12 +139,10 @@ class SourceStepsIT {
                 Simulation.CLUSTER_ID,
                 new ReadRange(startup, startTs, ReadRange.ENDLESS),
                 config.tables(),
-                config.gcTtl(),
-                config.gcRetention(),
-                config.eventStoreBytes(),
-                config.eventStoreDiskBytes(),
-                config.snapshotBytesPerSecond(),
-                StartOptions.plain()),
+                config.limits(),
+                StartOptions.plain(),
+                FlagRemedies.INSTANCE,
+                RunListener.None.INSTANCE),
             from);
   }
 

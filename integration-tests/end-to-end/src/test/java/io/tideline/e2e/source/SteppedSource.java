@@ -1,10 +1,10 @@
 package io.tideline.e2e.source;
 
-import io.tideline.source.SourceSettings;
 import io.tideline.source.TidbSource;
 import io.tideline.source.enumerator.EnumeratorCheckpoint;
 import io.tideline.source.enumerator.EnumeratorState;
 import io.tideline.source.event.FeedEvent;
+import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import java.lang.reflect.Proxy;
 import java.time.Duration;

@@ -46,7 +46,7 @@ public final class Causes {
   private Causes() {}
 
   public static boolean isRefusal(String trace) {
-    return trace.contains("io.tideline.job.config.BadInputException");
+    return trace.contains("io.tideline.core.settings.BadInputException");
   }
 
   public static String gist(String trace) {

@@ -2,12 +2,12 @@ package io.tideline.job.cli.flink;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.job.cli.terminal.Waiter;
+import io.tideline.source.lifecycle.Lifecycle;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 public record FeedGauges(
     Instant at, long checkpointTs, boolean warning, String problem, List<String> stalls) {
   private static final Duration ONE_INSTANT = Duration.ofSeconds(1);
-  private static final Duration SHORTEST_STALL = Duration.ofMinutes(1);
   private static final Pattern OF_JOB =
       Pattern.compile(
           ".*(GC_coordinator\\.(checkpointTs|checkpointLagMillis|state|problem)|\\.stall)");
@@ -109,6 +108,6 @@ public record FeedGauges(
   /** As the GC coordinator judges it. A source does not know its job's interval. */
   private static Duration stallLimit(Rest rest, String job) throws InterruptedException {
     long interval = rest.get(job + "/checkpoints/config").path("interval").asLong();
-    return Collections.max(List.of(SHORTEST_STALL, Duration.ofMillis(interval).multipliedBy(4)));
+    return Lifecycle.stallLimit(Duration.ofMillis(interval));
   }
 }

@@ -1,8 +1,8 @@
 package io.tideline.job.cli.records;
 
 import io.tideline.job.cli.terminal.Exit;
-import io.tideline.source.lifecycle.RunJournal;
-import io.tideline.source.lifecycle.StoredFiles;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.job.journal.StoredFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;

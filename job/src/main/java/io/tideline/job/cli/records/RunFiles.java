@@ -2,8 +2,8 @@ package io.tideline.job.cli.records;
 
 import io.tideline.job.cli.flink.Causes;
 import io.tideline.job.cli.terminal.StoredFileException;
-import io.tideline.source.lifecycle.RunJournal;
-import io.tideline.source.lifecycle.StoredFiles;
+import io.tideline.job.journal.RunJournal;
+import io.tideline.job.journal.StoredFiles;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.FileNotFoundException;

@@ -1,7 +1,7 @@
 package io.tideline.job.cli.terminal;
 
 import io.tideline.codec.CodecException;
-import io.tideline.job.config.BadInputException;
+import io.tideline.core.settings.BadInputException;
 import io.tideline.tikv.TikvException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -15,9 +15,9 @@ class CausesTest {
                 FLINKS
                     + """
                     Caused by: java.io.UncheckedIOException: The schema registry at r cannot be used (HTTP 401). Check it.
-                    \tat io.tideline.kafka.avro.HttpRegistry.failure(HttpRegistry.java:1)
+                    \tat io.tideline.formats.avro.HttpRegistry.failure(HttpRegistry.java:1)
                     Caused by: java.io.IOException: HTTP 401
-                    \tat io.tideline.kafka.avro.HttpRegistry.answer(HttpRegistry.java:1)
+                    \tat io.tideline.formats.avro.HttpRegistry.answer(HttpRegistry.java:1)
                     """))
         .isEqualTo("The schema registry at r cannot be used (HTTP 401). Check it.");
   }

@@ -1,0 +1,26 @@
+package io.tideline.core.delivery;
+
+import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.state.Position;
+import io.tideline.state.RowBlock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a destination takes: consecutive rows of one table name, still in TiKV's bytes, and then
+ * possibly a change of its schema. Replays and filtered rows are already gone.
+ *
+ * @param previous the position that the name was delivered up to before this batch
+ * @param schema that of the rows, which the change replaces; null while the name has no table
+ * @param existing whether the rows are those that the table held at {@code schema.ts()}. Such a
+ *     batch is one contiguous range of keys, and may come to any subtask in any order
+ * @param completeThrough no later batch of the name has a row committed at or below this, so a
+ *     transaction above it is still open. Zero for existing rows
+ */
+public record ChangeBatch(
+    String name,
+    Position previous,
+    @Nullable TableSchema schema,
+    RowBlock rows,
+    boolean existing,
+    @Nullable SchemaChange change,
+    long completeThrough) {}

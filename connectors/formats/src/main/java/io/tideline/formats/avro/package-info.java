@@ -1,0 +1,5 @@
+/** Avro, with its schemas in a Confluent-compatible registry. Internal. */
+@NullMarked
+package io.tideline.formats.avro;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TiCDC's canal-json protocol. */
+@NullMarked
+package io.tideline.formats.canal;
+
+import org.jspecify.annotations.NullMarked;
