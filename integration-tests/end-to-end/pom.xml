@@ -123,6 +123,11 @@
     </dependency>
   </dependencies>
 
+  <properties>
+    <!-- The profile "mysql" replaces this with a tag that no test has. -->
+    <tideline.excluded>mysql</tideline.excluded>
+  </properties>
+
   <build>
     <plugins>
       <plugin>
@@ -130,6 +135,7 @@
         <configuration>
           <!-- Most tests spend their time waiting for checkpoints. -->
           <forkCount>${tideline.forks}</forkCount>
+          <excludedGroups>${tideline.excluded},${excludedGroups}</excludedGroups>
           <systemPropertyVariables>
             <!-- Maven would blank a value that is only this placeholder. -->
             <tideline.fork>0${surefire.forkNumber}</tideline.fork>
@@ -149,6 +155,26 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that start a MySQL or MariaDB server, from the program named here. -->
+    <profile>
+      <id>mysql</id>
+      <properties>
+        <tideline.excluded>nothing</tideline.excluded>
+        <tideline.it.mysqld>/usr/sbin/mariadbd</tideline.it.mysqld>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <tideline.it.mysqld>${tideline.it.mysqld}</tideline.it.mysqld>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs AvroIT against Apicurio Registry, a download of 100 MB, in place of a stand-in. -->
     <profile>
       <id>real-registry</id>

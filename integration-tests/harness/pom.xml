@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>tideline-harness</artifactId>
-  <description>A real Kafka broker and Flink clusters on loopback, and the validators.</description>
+  <description>Real Kafka, MySQL and Flink servers on loopback, and the validators.</description>
 
   <dependencies>
     <dependency>
@@ -40,6 +40,16 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.6</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.40.2</version>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
