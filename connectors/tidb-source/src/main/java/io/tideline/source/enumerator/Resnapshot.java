@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.split.SnapshotPoint;
 import io.tideline.tikv.Tso;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +12,19 @@ import org.slf4j.LoggerFactory;
 public record Resnapshot(String name, long ts) {
   private static final Logger LOG = LoggerFactory.getLogger(Resnapshot.class);
 
+  long snapshotTs() {
+    return SnapshotPoint.after(ts).snapshotTs();
+  }
+
   /** Joins a submission's requests with those in its state, the same way at every restart. */
   static List<Resnapshot> plan(EnumeratorState state, SourceSettings settings) {
     List<String> asked = settings.start().resnapshots();
     List<Resnapshot> plan = new ArrayList<>(state.resnapshots());
     plan.removeIf(old -> old.ts <= state.globalCheckpoint() && !asked.contains(old.name));
-    // The snapshot hides the commits at ts + 1: the last of a millisecond, which no commit gets.
-    long ts = Tso.of(Tso.millis(settings.start().resnapshotFrom()) + 1, 0) - 2;
+    // A snapshot replaces the commits at its own ts, so they would not be sent as changes. It is
+    // therefore read at the last ts of a millisecond, which PD gives to no commit.
+    long lastOfMillisecond = Tso.of(Tso.millis(settings.start().resnapshotFrom()) + 1, 0) - 1;
+    long ts = SnapshotPoint.at(lastOfMillisecond).completeThrough();
     for (String name : asked) {
       Resnapshot next = new Resnapshot(name, ts);
       if (plan.contains(next)) {

@@ -117,7 +117,10 @@ final class SchemaTracker {
             resnapshot.name(),
             Tso.describe(ts));
       } else {
-        LOG.warn("Sending the rows of {} anew, as of {}.", resnapshot.name(), Tso.describe(ts + 1));
+        LOG.warn(
+            "Sending the rows of {} anew, as of {}.",
+            resnapshot.name(),
+            Tso.describe(resnapshot.snapshotTs()));
         changes.add(new SchemaChange(resnapshot.name(), ts, table, null, false, true));
       }
     }

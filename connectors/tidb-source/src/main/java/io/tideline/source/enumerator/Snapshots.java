@@ -75,7 +75,7 @@ final class Snapshots {
       if (split instanceof TableSplit table) {
         boolean over =
             table.snapshot() == Snapshot.RUNNING
-                && !running.containsKey(new SnapshotId(table.name(), table.startTs() + 1));
+                && !running.containsKey(new SnapshotId(table.name(), table.snapshotPoint()));
         // Should the filter take an abandoned table back, it starts over.
         tables.add(
             over

@@ -23,12 +23,12 @@ final class TargetGuard {
       lowest = Math.max(lowest, table.lastEmitted().commitTs());
       // A feed that has yet to reach its end waits for such a snapshot.
       if (table.isSnapshotPending() && globalCheckpoint >= target) {
-        lowest = Math.max(lowest, table.startTs() + 1);
+        lowest = Math.max(lowest, table.snapshotPoint().snapshotTs());
       }
     }
     for (Resnapshot resnapshot : resnapshots) {
       if (resnapshot.ts() > globalCheckpoint) {
-        lowest = Math.max(lowest, resnapshot.ts() + 1);
+        lowest = Math.max(lowest, resnapshot.snapshotTs());
       }
     }
     if (lowest > Math.max(target, globalCheckpoint)) {

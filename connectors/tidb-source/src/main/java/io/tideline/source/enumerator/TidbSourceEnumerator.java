@@ -1,5 +1,6 @@
 package io.tideline.source.enumerator;
 
+
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
@@ -273,7 +274,8 @@ public final class TidbSourceEnumerator
     if (!askedOf.isNewAndFits(id)) {
       return;
     }
-    TableDefinition table = Objects.requireNonNull(schemas.definitionAt(id.name(), id.ts() - 1));
+    TableDefinition table =
+        Objects.requireNonNull(schemas.definitionAt(id.name(), id.point().completeThrough()));
     askedOf.admit(id, table);
     follower.findRegions(
         table,

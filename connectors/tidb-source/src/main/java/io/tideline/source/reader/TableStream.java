@@ -6,6 +6,7 @@ import io.tideline.source.event.TableBatch;
 import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.split.SnapshotPoint;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.split.TableSplit.Snapshot;
 import io.tideline.state.Position;
@@ -140,7 +141,7 @@ final class TableStream {
 
   @Nullable SnapshotId wantedSnapshot() {
     return awaitsSnapshot() && split.snapshot() == Snapshot.WANTED
-        ? new SnapshotId(split.name(), releasedTs + 1)
+        ? new SnapshotId(split.name(), SnapshotPoint.after(releasedTs))
         : null;
   }
 
@@ -152,7 +153,7 @@ final class TableStream {
 
   void onSnapshot(SnapshotId id, Snapshot phase) {
     settled = false;
-    split = new TableSplit(split.name(), id.ts() - 1, split.lastEmitted(), phase);
+    split = new TableSplit(split.name(), id.point().completeThrough(), split.lastEmitted(), phase);
     if (opened) {
       pull();
     }
@@ -262,7 +263,7 @@ final class TableStream {
   }
 
   private void pull() {
-    long snapshotTs = split.snapshot() == Snapshot.DONE ? split.startTs() + 1 : 0;
+    long snapshotTs = split.snapshot() == Snapshot.DONE ? split.snapshotPoint().snapshotTs() : 0;
     feeds.switchTo(awaitsSnapshot() ? null : definition, Math.max(releasedTs, snapshotTs));
     wake.accept(this);
   }

@@ -1,5 +1,6 @@
 package io.tideline.source.settings;
 
+import io.tideline.source.split.SnapshotPoint;
 import java.io.Serializable;
 
 /**
@@ -27,7 +28,7 @@ public record ReadRange(Startup startup, long startTs, long targetTs) implements
 
   /** The first global checkpoint. Existing rows count as committed at the start ts. */
   public long firstPosition() {
-    return sendsExistingRows() ? startTs - 1 : startTs;
+    return sendsExistingRows() ? SnapshotPoint.at(startTs).completeThrough() : startTs;
   }
 
   /**

@@ -16,9 +16,7 @@ import org.apache.flink.util.MathUtils;
  */
 public record TableSplit(String name, long startTs, Position lastEmitted, Snapshot snapshot)
     implements FeedSplit {
-  /**
-   * How far the reading of existing rows has come. They stand in for the commits at startTs + 1.
-   */
+  /** How far the reading of existing rows has come. They are read at {@link #snapshotPoint}. */
   public enum Snapshot {
     NONE('n'),
     WANTED('w'),
@@ -72,6 +70,11 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
 
   public boolean isSnapshotPending() {
     return snapshot == Snapshot.WANTED || snapshot == Snapshot.RUNNING;
+  }
+
+  /** Has a meaning only if the phase is not {@link Snapshot#NONE}. */
+  public SnapshotPoint snapshotPoint() {
+    return SnapshotPoint.after(startTs);
   }
 
   public TableSplit with(Snapshot phase) {
