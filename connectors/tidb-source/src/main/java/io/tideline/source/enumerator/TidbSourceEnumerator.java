@@ -119,8 +119,8 @@ public final class TidbSourceEnumerator
     }
     restored.onCheckpointed();
     underWay = true;
-    if (!report.milestones().isEmpty()) {
-      readers.sendToAll(new Messages.Reached(report.milestones()));
+    if (!report.barriers().isEmpty()) {
+      readers.sendToAll(new Messages.Reached(report.barriers()));
     }
     report.finished().forEach(id -> current.onFinished(subtask, id));
     report.wanted().forEach(id -> plan(id, current));

@@ -24,11 +24,11 @@ final class DdlBarriers {
       return;
     }
     globalCheckpoint = ts;
-    reached.values().removeIf(milestone -> milestone.ts() <= ts);
+    reached.values().removeIf(barrier -> barrier.ts() <= ts);
   }
 
-  void add(DdlBarrier milestone) {
-    reached.merge(milestone.name(), milestone, (known, next) -> known.covers(next) ? known : next);
+  void add(DdlBarrier barrier) {
+    reached.merge(barrier.name(), barrier, (known, next) -> known.covers(next) ? known : next);
   }
 
   @Nullable DdlBarrier firstMissing(List<DdlBarrier> wanted) {

@@ -12,7 +12,7 @@ import java.util.List;
 final class ReaderCheckpoint {
   final List<TableSplit> splits;
 
-  private final List<DdlBarrier> milestones = new ArrayList<>();
+  private final List<DdlBarrier> barriers = new ArrayList<>();
   private final List<SnapshotId> wanted = new ArrayList<>();
   private long lowest;
   private long lowestMoved = Long.MAX_VALUE;
@@ -31,7 +31,7 @@ final class ReaderCheckpoint {
 
   Messages.ReaderCheckpointed report(List<SnapshotId> finished, boolean snapshotMoved) {
     return new Messages.ReaderCheckpointed(
-        lowest, milestones, wanted, finished, snapshotMoved, lowestMoved == lowest);
+        lowest, barriers, wanted, finished, snapshotMoved, lowestMoved == lowest);
   }
 
   private void take(TableStream table, long position) {
@@ -39,9 +39,9 @@ final class ReaderCheckpoint {
     if (table.takeMoved()) {
       lowestMoved = Math.min(lowestMoved, position);
     }
-    DdlBarrier milestone = table.milestone();
-    if (milestone != null) {
-      milestones.add(milestone);
+    DdlBarrier barrier = table.barrier();
+    if (barrier != null) {
+      barriers.add(barrier);
     }
     SnapshotId snapshot = table.wantedSnapshot();
     if (snapshot != null) {

@@ -43,7 +43,7 @@ final class Reports {
       completedAfterEnd++;
     }
     return new ReaderCheckpointed(
-        last.ts(), last.milestones(), last.wanted(), finished, snapshotMoved, last.slowestMoved());
+        last.ts(), last.barriers(), last.wanted(), finished, snapshotMoved, last.slowestMoved());
   }
 
   boolean mayEnd() {

@@ -14,7 +14,7 @@ final class TablePuller {
   final TableLog log;
   private final Puller puller;
   private final Runnable onAdvance;
-  private final Map<Long, PartitionPuller> feeds = new ConcurrentHashMap<>(1);
+  private final Map<Long, PartitionPuller> partitions = new ConcurrentHashMap<>(1);
   private @Nullable UniqueKeys keys;
 
   TablePuller(Puller puller, TableLog log, Runnable onAdvance) {
@@ -35,7 +35,7 @@ final class TablePuller {
     keepOnly(sameKeys ? Set.copyOf(definition.physicalIds()) : Set.of());
     keys = next;
     for (Long joined : definition.physicalIds()) {
-      feeds.computeIfAbsent(
+      partitions.computeIfAbsent(
           joined, id -> new PartitionPuller(ts, next, log, onAdvance).open(puller, id));
     }
   }
@@ -44,9 +44,9 @@ final class TablePuller {
   void reopenIfDrained(long releasedTs) {
     if (releasedTs >= log.ceiling()) {
       UniqueKeys current = Objects.requireNonNull(keys);
-      feeds.values().forEach(PartitionPuller::close);
+      partitions.values().forEach(PartitionPuller::close);
       log.clear();
-      feeds.replaceAll(
+      partitions.replaceAll(
           (id, closed) ->
               new PartitionPuller(releasedTs, current, log, onAdvance).open(puller, id));
     }
@@ -55,7 +55,7 @@ final class TablePuller {
   /** The log has every row up to here, or up to its ceiling. */
   long resolvedTs() {
     long lowest = Long.MAX_VALUE;
-    for (PartitionPuller feed : feeds.values()) {
+    for (PartitionPuller feed : partitions.values()) {
       lowest = Math.min(lowest, feed.resolvedTs());
     }
     return lowest;
@@ -63,7 +63,7 @@ final class TablePuller {
 
   /** What holds {@link #resolvedTs} back. Both are callable on any thread. */
   String holder() {
-    return feeds.values().stream()
+    return partitions.values().stream()
         .min(Comparator.comparingLong(PartitionPuller::resolvedTs))
         .map(PartitionPuller::holder)
         .orElse("it has no feed");
@@ -71,18 +71,18 @@ final class TablePuller {
 
   /** A writer that is one schema version behind can still commit to an id that has left. */
   boolean owns(long physicalId) {
-    return feeds.containsKey(physicalId);
+    return partitions.containsKey(physicalId);
   }
 
   private void keepOnly(Set<Long> ids) {
-    feeds.forEach(
+    partitions.forEach(
         (id, feed) -> {
           if (!ids.contains(id)) {
             feed.close();
           }
         });
-    feeds.keySet().retainAll(ids);
-    if (feeds.isEmpty()) {
+    partitions.keySet().retainAll(ids);
+    if (partitions.isEmpty()) {
       log.clear();
     }
   }

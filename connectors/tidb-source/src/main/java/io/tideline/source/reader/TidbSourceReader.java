@@ -59,7 +59,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private final ReadyTables ready = new ReadyTables();
   private final Deque<FeedEvent> notices = new ArrayDeque<>();
-  private final DdlBarriers milestones = new DdlBarriers();
+  private final DdlBarriers barriers = new DdlBarriers();
   private final Reports reports = new Reports();
   private long schemaResolvedTs = NOT_STARTED;
   private long endTs;
@@ -165,7 +165,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       stalls.onSchemaResolved(schemaResolvedTs, endTs);
       busy.forEach(ready::add);
     } else if (event instanceof Messages.Reached reached) {
-      reached.milestones().forEach(milestones::add);
+      reached.barriers().forEach(barriers::add);
       tables.values().forEach(this::wakeIfWaiting);
     } else if (event instanceof Messages.SnapshotMoved moved) {
       try {
@@ -229,7 +229,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   }
 
   private void onProgress(Progress progress) {
-    milestones.onGlobalCheckpoint(progress.globalCheckpoint());
+    barriers.onGlobalCheckpoint(progress.globalCheckpoint());
     finished = progress.finished();
     for (Iterator<TableStream> all = tables.values().iterator(); all.hasNext(); ) {
       TableStream table = all.next();
@@ -256,13 +256,13 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   }
 
   private void wakeIfWaiting(TableStream table) {
-    if (table.milestone() != null) {
+    if (table.barrier() != null) {
       ready.add(table);
     }
   }
 
   private TableStream open(TableSplit split) {
-    return new TableStream(split, milestones, this::pull, store.newLog(), ready::add);
+    return new TableStream(split, barriers, this::pull, store.newLog(), ready::add);
   }
 
   private @Nullable FeedEvent poll(TableStream table) {
@@ -289,6 +289,6 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   }
 
   private void emit(@Nullable FeedEvent event, ReaderOutput<FeedEvent> output) {
-    metrics.emit(event, milestones.globalCheckpoint(), output);
+    metrics.emit(event, barriers.globalCheckpoint(), output);
   }
 }

@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /**
  * A point in one name's output. Names go through different Kafka producers, so one is sure to
- * follow another only once a completed checkpoint holds the other's milestone.
+ * follow another only once a completed checkpoint holds the other's barrier.
  *
  * @param passed false for the rows up to {@code ts}; true for the change at {@code ts} too
  */

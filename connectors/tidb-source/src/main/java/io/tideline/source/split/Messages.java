@@ -29,7 +29,7 @@ public final class Messages {
   public record SchemaResolved(long ts) implements SourceEvent {}
 
   /** Completed checkpoints hold these. */
-  public record Reached(List<DdlBarrier> milestones) implements SourceEvent {}
+  public record Reached(List<DdlBarrier> barriers) implements SourceEvent {}
 
   /** To a name's owner: its snapshot has been dealt out, or a checkpoint holds all of it. */
   public record SnapshotMoved(SnapshotId id, TableSplit.Snapshot phase) implements SourceEvent {}
@@ -47,7 +47,7 @@ public final class Messages {
    * From a reader: what a completed checkpoint holds of it.
    *
    * @param ts all its output up to here
-   * @param milestones of its names that have a change above the global checkpoint
+   * @param barriers of its names that have a change above the global checkpoint
    * @param wanted the snapshots that its names wait for
    * @param finished the snapshots whose shares it has emitted since its last report
    * @param snapshotMoved whether it has emitted existing rows since the checkpoint before
@@ -55,7 +55,7 @@ public final class Messages {
    */
   public record ReaderCheckpointed(
       long ts,
-      List<DdlBarrier> milestones,
+      List<DdlBarrier> barriers,
       List<SnapshotId> wanted,
       List<SnapshotId> finished,
       boolean snapshotMoved,

@@ -38,7 +38,7 @@ class TableStreamTest {
   private final Map<Long, Long> pulledFrom = new HashMap<>();
   private TableStream feed;
   private Position lastEmitted;
-  private final DdlBarriers milestones = new DdlBarriers();
+  private final DdlBarriers barriers = new DdlBarriers();
   private boolean sendsExistingRows;
   private boolean woken;
   private long schemaTs;
@@ -61,7 +61,7 @@ class TableStreamTest {
 
   @Test
   void aStaleGlobalCheckpointCannotTakeAPullerBack() {
-    milestones.onGlobalCheckpoint(50);
+    barriers.onGlobalCheckpoint(50);
     open(new TableSplit("t", 10, Position.afterRowsAt(10), Snapshot.NONE), 40);
     change(40, 1L);
     assertThat(drain(50)).isEmpty();
@@ -155,9 +155,9 @@ class TableStreamTest {
     assertThat(drain(LATE)).containsExactly("change 20");
 
     assertThat(pulling).isEmpty();
-    milestones.onGlobalCheckpoint(19);
+    barriers.onGlobalCheckpoint(19);
     assertThat(feed.canRetire()).isFalse();
-    milestones.onGlobalCheckpoint(20);
+    barriers.onGlobalCheckpoint(20);
     assertThat(feed.canRetire()).isTrue();
   }
 
@@ -171,14 +171,14 @@ class TableStreamTest {
     pulling.get(1L).onResolved(30);
 
     assertThat(drain(LATE)).containsExactly("row 20");
-    assertThat(feed.milestone()).isEqualTo(new DdlBarrier("t", 20, false));
+    assertThat(feed.barrier()).isEqualTo(new DdlBarrier("t", 20, false));
     assertThat(feed.position(schemaTs)).isEqualTo(19);
     assertThat(feed.split().startTs()).isEqualTo(19);
-    milestones.add(new DdlBarrier("u", 20, false));
+    barriers.add(new DdlBarrier("u", 20, false));
     assertThat(drain(LATE)).isEmpty();
-    milestones.add(new DdlBarrier("u", 20, true));
+    barriers.add(new DdlBarrier("u", 20, true));
     assertThat(drain(LATE)).containsExactly("change 20");
-    assertThat(feed.milestone().covers(new DdlBarrier("t", 20, true))).isTrue();
+    assertThat(feed.barrier().covers(new DdlBarrier("t", 20, true))).isTrue();
   }
 
   @Test
@@ -267,9 +267,9 @@ class TableStreamTest {
           pulledFrom.put(id, startTs);
           return new Puller.Pull(() -> pulling.remove(id), () -> "the regions of " + id);
         };
-    milestones.onGlobalCheckpoint(globalCheckpoint);
+    barriers.onGlobalCheckpoint(globalCheckpoint);
     TableLog log = new EventStore(Long.MAX_VALUE, Long.MAX_VALUE, dir).newLog();
-    feed = new TableStream(split, milestones, puller, log, table -> woken = true);
+    feed = new TableStream(split, barriers, puller, log, table -> woken = true);
     lastEmitted = split.lastEmitted();
   }
 
