@@ -53,7 +53,7 @@ public final class TidbSource
 
   @Override
   public SourceReader<FeedEvent, FeedSplit> createReader(SourceReaderContext context) {
-    return new TidbSourceReader(context, settings);
+    return new TidbSourceReader(context, settings, settings.connect());
   }
 
   @Override
@@ -87,7 +87,8 @@ public final class TidbSource
       SplitEnumeratorContext<FeedSplit> context, EnumeratorCheckpoint stored) {
     return stored instanceof EnumeratorCheckpoint.Unreadable unreadable
         ? new RefusedRestore(unreadable.problem(), settings.listener())
-        : new TidbSourceEnumerator(context, settings, (EnumeratorState) stored, keepsSafePoint);
+        : new TidbSourceEnumerator(
+            context, settings, settings.connect(), (EnumeratorState) stored, keepsSafePoint);
   }
 
   @Override

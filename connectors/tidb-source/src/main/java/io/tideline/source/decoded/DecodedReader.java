@@ -5,8 +5,8 @@ import io.tideline.core.Failures;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
 import io.tideline.source.split.FeedSplit;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.transport.Messages;
 import io.tideline.tikv.Tso;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,12 +76,18 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
       raw.handleSourceEvents(new Messages.Changes(changes));
       return;
     }
-    if (event instanceof Messages.GlobalCheckpoint stored) {
-      unsent = stored.progress();
-      gauges.onProgress(unsent);
-      first = first == null ? unsent : first;
+    if (event instanceof Messages.Start start) {
+      first = start.progress();
+      onProgress(first);
+    } else if (event instanceof Messages.GlobalCheckpoint stored) {
+      onProgress(stored.progress());
     }
     raw.handleSourceEvents(event);
+  }
+
+  private void onProgress(Progress progress) {
+    unsent = progress;
+    gauges.onProgress(progress);
   }
 
   /**

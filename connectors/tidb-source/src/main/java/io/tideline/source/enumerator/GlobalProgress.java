@@ -5,7 +5,7 @@ import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
 import io.tideline.source.settings.SourceSettings;
-import io.tideline.source.split.Messages.ReaderCheckpointed;
+import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashMap;

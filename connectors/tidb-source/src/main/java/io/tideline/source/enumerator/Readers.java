@@ -1,93 +1,37 @@
 package io.tideline.source.enumerator;
 
-import io.tideline.source.split.FeedSplit;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.transport.Messages;
+import io.tideline.source.transport.Transport;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.connector.source.SourceEvent;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
-/**
- * Sends each reader what concerns it, in pieces that fit Flink's RPC frames.
- *
- * <p>Any checkpoint may be the savepoint of a stop, and an event that meets a task as it ends fails
- * the job. So after each one events wait until a reader shows that it is still being polled.
- */
+/** Sends each reader the messages that concern it, in pieces that fit Flink's RPC frames. */
 final class Readers {
-  private record Letter(int subtask, SourceEvent event) {}
-
-  private static final long NO_CHECKPOINT = -1;
   private static final long PIECE_BYTES = 1 << 20;
+
+  /** A generous estimate of one serialized split, barrier or change without its texts. */
   private static final long SMALL_ITEM_BYTES = 512;
 
-  private final SplitEnumeratorContext<FeedSplit> context;
-  private final List<Letter> waiting = new ArrayList<>();
-  private final Set<Integer> failing = new HashSet<>();
-  private long heldAtCheckpoint = NO_CHECKPOINT;
+  private final Transport.ToReaders transport;
 
-  Readers(SplitEnumeratorContext<FeedSplit> context) {
-    this.context = context;
-  }
-
-  /** What still waits from an earlier checkpoint, which was evidently no stop, goes ahead of it. */
-  void holdAt(long checkpointId) {
-    release(heldAtCheckpoint);
-    heldAtCheckpoint = checkpointId;
-  }
-
-  void release(long checkpointId) {
-    if (checkpointId >= heldAtCheckpoint) {
-      if (allRegistered()) {
-        waiting.forEach(letter -> deliver(letter.subtask, letter.event));
-      }
-      reset();
-    }
-  }
-
-  /** Readers that start anew are told everything anew. */
-  void reset() {
-    waiting.clear();
-    heldAtCheckpoint = NO_CHECKPOINT;
-  }
-
-  void letFail(int subtask) {
-    deliver(subtask, new Messages.Failing());
-    failing.add(subtask);
-  }
-
-  /** Whether a reader no longer gets its events. */
-  boolean isAnyFailing() {
-    return !failing.isEmpty();
-  }
-
-  void onRegistration(int subtask) {
-    failing.remove(subtask);
-    reset();
+  Readers(Transport.ToReaders transport) {
+    this.transport = transport;
   }
 
   int count() {
-    return context.currentParallelism();
-  }
-
-  boolean allRegistered() {
-    return context.registeredReaders().size() == count();
+    return transport.readerCount();
   }
 
   void send(int subtask, SourceEvent event) {
-    if (heldAtCheckpoint == NO_CHECKPOINT) {
-      deliver(subtask, event);
-    } else {
-      waiting.add(new Letter(subtask, event));
-    }
+    transport.send(subtask, event);
   }
 
   void sendToOwner(String name, SourceEvent event) {
@@ -112,12 +56,6 @@ final class Readers {
     sendToOwners(
         changes, scheduled -> scheduled.change().name(), Readers::sizeOf, Messages.Changes::new);
     sendToAll(new Messages.SchemaResolved(resolvedTs));
-  }
-
-  private void deliver(int subtask, SourceEvent event) {
-    if (!failing.contains(subtask)) {
-      context.sendEventToSourceReader(subtask, event);
-    }
   }
 
   private <T> void sendToOwners(

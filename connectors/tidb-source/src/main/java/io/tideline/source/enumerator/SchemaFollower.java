@@ -36,14 +36,18 @@ final class SchemaFollower implements AutoCloseable {
   private volatile @Nullable SchemaTracker schemaFeed;
   private volatile @Nullable IngestWatch ingests;
 
+  /**
+   * @param cluster closed with this follower
+   */
   SchemaFollower(
       SourceSettings settings,
+      TikvCluster cluster,
       Consumer<UnsentImports.Import> onImport,
       Consumer<Throwable> onFailure) {
     this.onImport = onImport;
     this.settings = settings;
     this.onFailure = onFailure;
-    cluster = settings.connect();
+    this.cluster = cluster;
     feed = new ChangeLogClient(cluster, ChangeLogClient.DEFAULT_STALL_LIMIT, onFailure);
     imports = new ImportTasks(cluster.pd()::importTasks);
   }

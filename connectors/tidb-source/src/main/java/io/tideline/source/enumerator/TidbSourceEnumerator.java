@@ -1,14 +1,15 @@
 package io.tideline.source.enumerator;
 
-
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.transport.Messages;
+import io.tideline.source.transport.Transport;
+import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class TidbSourceEnumerator
     implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
   private final SplitEnumeratorContext<FeedSplit> context;
+  private final Transport.ToReaders transport;
   private final Readers readers;
   private final SourceSettings settings;
   private final EnumeratorState initial;
@@ -52,16 +54,22 @@ public final class TidbSourceEnumerator
   /** Null until the readers are started, and new each time that they are. */
   private @Nullable Snapshots snapshots;
 
+  /**
+   * @param cluster closed with this enumerator
+   * @param keepsSafePoint whether to move the safe point too, in a job without a GC coordinator
+   */
   public TidbSourceEnumerator(
       SplitEnumeratorContext<FeedSplit> context,
       SourceSettings settings,
+      TikvCluster cluster,
       EnumeratorState state,
       boolean keepsSafePoint) {
     this.context = context;
     this.settings = settings;
     initial = state;
     checkpointed = state.admitted();
-    readers = new Readers(context);
+    transport = new Transport.ToReaders(context);
+    readers = new Readers(transport);
     restored = new RestoredSplits(state.inTransit());
     resnapshots = Resnapshot.plan(state, settings);
     progress = new GlobalProgress(state, settings, resnapshots);
@@ -74,7 +82,10 @@ public final class TidbSourceEnumerator
     imports = new UnsentImports(state.unsentImports(), resnapshots);
     follower =
         new SchemaFollower(
-            settings, found -> context.runInCoordinatorThread(() -> imports.add(found)), onFailure);
+            settings,
+            cluster,
+            found -> context.runInCoordinatorThread(() -> imports.add(found)),
+            onFailure);
     openings = new Openings(state, settings.range());
     startKeeper = new StartKeeper(settings, onFailure);
     safePoint = keepsSafePoint ? new OwnSafePoint(settings, onFailure) : null;
@@ -93,11 +104,11 @@ public final class TidbSourceEnumerator
   @Override
   public void addReader(int subtask) {
     snapshots = null;
-    readers.onRegistration(subtask);
+    transport.onRegistration(subtask);
     progress.onRestart();
     ReaderInfo reader = Objects.requireNonNull(context.registeredReaders().get(subtask));
     restored.onRegistration(subtask, reader.getReportedSplitsOnRegistration());
-    if (readers.allRegistered()) {
+    if (transport.allRegistered()) {
       restored.onAllRegistered();
       startReaders();
     }
@@ -105,11 +116,7 @@ public final class TidbSourceEnumerator
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
-    if (event instanceof Messages.StillReading alive) {
-      readers.release(alive.checkpointId());
-    } else if (event instanceof Messages.Failing) {
-      readers.letFail(subtask);
-    }
+    transport.onEvent(subtask, event);
     Snapshots current = running();
     // Once finished, readers end one by one, and an event to an ended one would fail the job.
     if (!(event instanceof Messages.ReaderCheckpointed report)
@@ -135,11 +142,7 @@ public final class TidbSourceEnumerator
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
-    if (readers.isAnyFailing()) {
-      // Its splits would lack what was dealt to it since, and a restore takes that as done.
-      throw new IllegalStateException("A reader is about to fail, so this checkpoint is refused.");
-    }
-    readers.holdAt(checkpointId);
+    transport.onCheckpoint(checkpointId);
     if (safePoint != null && lastUpdate != null) {
       safePoint.onCheckpoint(checkpointId, progress.current());
     }
@@ -193,7 +196,7 @@ public final class TidbSourceEnumerator
 
   /** Null while the readers are not started, or are failing. */
   private @Nullable Snapshots running() {
-    return readers.allRegistered() ? snapshots : null;
+    return transport.allRegistered() ? snapshots : null;
   }
 
   private void onSchemaUpdate(SchemaTracker.Update update) {
@@ -210,7 +213,7 @@ public final class TidbSourceEnumerator
     schemas.foldUpTo(progress.current().globalCheckpoint());
     if (running() != null) {
       readers.sendChanges(changes, update.resolvedTs());
-    } else if (readers.allRegistered()) {
+    } else if (transport.allRegistered()) {
       startReaders();
     } else {
       keepStart();
@@ -231,8 +234,7 @@ public final class TidbSourceEnumerator
     }
     requireSafeToRead();
     snapshots = new Snapshots(readers);
-    readers.sendToAll(new Messages.EndTs(progress.endTs()));
-    readers.sendToAll(new Messages.GlobalCheckpoint(progress.current()));
+    readers.sendToAll(new Messages.Start(progress.endTs(), progress.current()));
     long position = progress.current().globalCheckpoint();
     List<TableSplit> tables =
         snapshots.resume(

@@ -1,9 +1,9 @@
 package io.tideline.source.reader;
 
 import io.tideline.source.split.DdlBarrier;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.transport.Messages;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

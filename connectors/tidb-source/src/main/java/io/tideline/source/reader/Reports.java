@@ -1,7 +1,7 @@
 package io.tideline.source.reader;
 
-import io.tideline.source.split.Messages.ReaderCheckpointed;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;

@@ -5,12 +5,13 @@ import io.tideline.source.event.Progress;
 import io.tideline.source.event.TableRetired;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableRanges;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.transport.Messages;
+import io.tideline.source.transport.Transport;
 import io.tideline.state.store.EventStore;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
@@ -45,6 +46,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final SourceReaderContext context;
 
   private final SourceSettings settings;
+  private final Transport.ToEnumerator transport;
   private final TikvCluster cluster;
   private final ChangeLogClient feed;
   private final EventStore store;
@@ -64,14 +66,18 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private long schemaResolvedTs = NOT_STARTED;
   private long endTs;
   private boolean finished;
-  private boolean askedToFail;
-  private boolean mayFail;
-  private Messages.@Nullable StillReading stillReading;
+
   private volatile @Nullable Throwable failure;
 
-  public TidbSourceReader(SourceReaderContext context, SourceSettings settings) {
+  /**
+   * @param cluster closed with this reader
+   */
+  public TidbSourceReader(
+      SourceReaderContext context, SourceSettings settings, TikvCluster cluster) {
     this.context = context;
     this.settings = settings;
+    this.cluster = cluster;
+    transport = new Transport.ToEnumerator(context);
 
     String[] tempDirectories = ConfigurationUtils.parseTempDirectories(context.getConfiguration());
     Stream.of(tempDirectories).map(Path::of).forEach(EventStore::removeLeftovers);
@@ -80,7 +86,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
             settings.limits().eventStoreBytes(),
             settings.limits().eventStoreDiskBytes(),
             Path.of(tempDirectories[context.getIndexOfSubtask() % tempDirectories.length]));
-    cluster = settings.connect();
+
     feed =
         new ChangeLogClient(
             cluster,
@@ -103,19 +109,12 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     ready.resetSignal();
     Throwable failed = failure;
     if (failed != null) {
-      if (mayFail) {
+      if (transport.askToFail()) {
         throw settings.reported(failed);
-      }
-      if (!askedToFail) {
-        askedToFail = true;
-        context.sendSourceEventToCoordinator(new Messages.Failing());
       }
       return InputStatus.NOTHING_AVAILABLE;
     }
-    if (stillReading != null) {
-      context.sendSourceEventToCoordinator(stillReading);
-      stillReading = null;
-    }
+    transport.onPoll();
     if (reports.mayEnd()) {
       return InputStatus.END_OF_INPUT;
     }
@@ -145,10 +144,10 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
-    if (event instanceof Messages.EndTs end) {
-      endTs = end.ts();
-    } else if (event instanceof Messages.Failing) {
-      mayFail = true;
+    transport.onEvent(event);
+    if (event instanceof Messages.Start start) {
+      endTs = start.endTs();
+      onProgress(start.progress());
     } else if (event instanceof Messages.GlobalCheckpoint stored) {
       onProgress(stored.progress());
     } else if (event instanceof Messages.Splits dealt) {
@@ -192,7 +191,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   @Override
   public List<FeedSplit> snapshotState(long checkpointId) {
-    stillReading = new Messages.StillReading(checkpointId);
+    transport.onCheckpoint(checkpointId);
     ready.signal();
     ReaderCheckpoint stock = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
     if (schemaResolvedTs != NOT_STARTED) {
@@ -211,7 +210,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   public void notifyCheckpointComplete(long checkpointId) {
     Messages.ReaderCheckpointed report = reports.onComplete(checkpointId);
     if (report != null && !finished) {
-      context.sendSourceEventToCoordinator(report);
+      transport.send(report);
     }
     ready.signal();
   }

@@ -1,4 +1,4 @@
-/** The unit of work, and what the enumerator and the readers tell each other. Internal. */
+/** The units of work that readers are given and that checkpoints hold. Internal. */
 @NullMarked
 package io.tideline.source.split;
 

@@ -8,7 +8,7 @@ import io.tideline.source.decoded.OptionRemedies;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
-import io.tideline.source.split.Messages.ReaderCheckpointed;
+import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

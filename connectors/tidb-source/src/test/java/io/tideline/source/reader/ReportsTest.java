@@ -2,8 +2,8 @@ package io.tideline.source.reader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tideline.source.split.Messages.ReaderCheckpointed;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

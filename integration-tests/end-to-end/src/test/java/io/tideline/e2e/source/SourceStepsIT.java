@@ -18,8 +18,9 @@ import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.ReadRange.Startup;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
-import io.tideline.source.split.Messages;
 import io.tideline.source.split.TableSplit;
+import io.tideline.source.transport.Messages;
+import io.tideline.source.transport.Transport;
 import io.tideline.tikv.ClusterAccess;
 import java.time.Duration;
 import java.util.List;
@@ -66,7 +67,7 @@ class SourceStepsIT {
     source.poll();
 
     source.tellEnumerator(
-        1 - TableSplit.ownerOf(NAME, SteppedSource.READERS), new Messages.Failing());
+        1 - TableSplit.ownerOf(NAME, SteppedSource.READERS), new Transport.Failing());
     source.complete(wanting);
     awaitSent(Messages.SnapshotMoved.class);
     assertThatThrownBy(source::checkpoint).hasMessageContaining("about to fail");

@@ -1,0 +1,164 @@
+package io.tideline.source.transport;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries {@link Messages} between the enumerator and its readers, and keeps them away from tasks
+ * that are ending. Flink takes an event that reaches such a task as lost, and fails the task for
+ * it. Two handshakes prevent that:
+ *
+ * <ul>
+ *   <li>Any checkpoint may be the savepoint of a stop, which a lost event would fail. So after each
+ *       checkpoint the enumerator's messages wait until a reader sends {@link StillReading}.
+ *   <li>An event that reaches a failing task would replace the real cause in Flink's history. So a
+ *       reader first sends {@link Failing}, and throws only when that comes back. The enumerator
+ *       sends it nothing more until it has restarted.
+ * </ul>
+ */
+public final class Transport {
+  private Transport() {}
+
+  /** From a reader that is about to fail, and back as the last event to it. */
+  public record Failing() implements SourceEvent {}
+
+  /** From a reader: Flink has polled it after this checkpoint, which therefore is no stop. */
+  public record StillReading(long checkpointId) implements SourceEvent {}
+
+  /** The enumerator's end. Runs on Flink's coordinator thread. */
+  public static final class ToReaders {
+    private record Held(int subtask, SourceEvent message) {}
+
+    private static final long NO_CHECKPOINT = -1;
+
+    private final SplitEnumeratorContext<?> context;
+    private final List<Held> held = new ArrayList<>();
+    private final Set<Integer> failing = new HashSet<>();
+    private long heldAtCheckpoint = NO_CHECKPOINT;
+
+    public ToReaders(SplitEnumeratorContext<?> context) {
+      this.context = context;
+    }
+
+    public int readerCount() {
+      return context.currentParallelism();
+    }
+
+    /** False from a reader's failure until all have registered again. */
+    public boolean allRegistered() {
+      return context.registeredReaders().size() == readerCount();
+    }
+
+    public void send(int subtask, SourceEvent message) {
+      if (heldAtCheckpoint == NO_CHECKPOINT) {
+        deliver(subtask, message);
+      } else {
+        held.add(new Held(subtask, message));
+      }
+    }
+
+    /** Call with every event from a reader. Those that are no handshake are ignored. */
+    public void onEvent(int subtask, SourceEvent event) {
+      if (event instanceof StillReading alive) {
+        release(alive.checkpointId());
+      } else if (event instanceof Failing) {
+        deliver(subtask, event);
+        failing.add(subtask);
+      }
+    }
+
+    /**
+     * Holds later messages back. Those held since an earlier checkpoint are sent now, ahead of this
+     * one: the job has outlived that checkpoint, so it was no stop.
+     *
+     * @throws IllegalStateException to refuse the checkpoint, while a reader is about to fail
+     */
+    public void onCheckpoint(long checkpointId) {
+      if (!failing.isEmpty()) {
+        // That reader's splits lack the shares dealt to it since. A restore would take their rows
+        // as sent, and lose them.
+        throw new IllegalStateException(
+            "A reader is about to fail, so this checkpoint is refused.");
+      }
+      release(heldAtCheckpoint);
+      heldAtCheckpoint = checkpointId;
+    }
+
+    /** Drops the held messages: readers restart together, and are then sent everything again. */
+    public void onRegistration(int subtask) {
+      failing.remove(subtask);
+      stopHolding();
+    }
+
+    private void release(long checkpointId) {
+      if (checkpointId >= heldAtCheckpoint) {
+        if (allRegistered()) {
+          held.forEach(next -> deliver(next.subtask, next.message));
+        }
+        stopHolding();
+      }
+    }
+
+    private void stopHolding() {
+      held.clear();
+      heldAtCheckpoint = NO_CHECKPOINT;
+    }
+
+    private void deliver(int subtask, SourceEvent event) {
+      if (!failing.contains(subtask)) {
+        context.sendEventToSourceReader(subtask, event);
+      }
+    }
+  }
+
+  /** A reader's end. Runs on the task thread. */
+  public static final class ToEnumerator {
+    private final SourceReaderContext context;
+    private @Nullable StillReading unsent;
+    private boolean askedToFail;
+    private boolean mayFail;
+
+    public ToEnumerator(SourceReaderContext context) {
+      this.context = context;
+    }
+
+    public void send(SourceEvent message) {
+      context.sendSourceEventToCoordinator(message);
+    }
+
+    /** Call with every event from the enumerator. Those that are no handshake are ignored. */
+    public void onEvent(SourceEvent event) {
+      if (event instanceof Failing) {
+        mayFail = true;
+      }
+    }
+
+    /** The reader must then have Flink poll it, or the enumerator's messages stay held. */
+    public void onCheckpoint(long checkpointId) {
+      unsent = new StillReading(checkpointId);
+    }
+
+    /** Call in each poll of a reader that has not failed. */
+    public void onPoll() {
+      if (unsent != null) {
+        send(unsent);
+        unsent = null;
+      }
+    }
+
+    /** Announces the reader's failure, once, and returns whether it may throw by now. */
+    public boolean askToFail() {
+      if (!mayFail && !askedToFail) {
+        askedToFail = true;
+        send(new Failing());
+      }
+      return mayFail;
+    }
+  }
+}
