@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The source's captured tables at every moment, and a consumer that rebuilds them from Kafka. */
-final class History {
+public final class History {
   /** The rows by table name. A table without rows is left out. */
   private final NavigableMap<Long, Map<String, Set<Map<String, String>>>> states =
       new TreeMap<>(Map.of(0L, Map.of()));
@@ -26,7 +26,7 @@ final class History {
   }
 
   /** Replays the messages up to each watermark, and returns how many watermarks there were. */
-  int assertEveryWatermarkIsACut(List<Message> messages) {
+  public int assertEveryWatermarkIsACut(List<Message> messages) {
     List<Message> byTs = new ArrayList<>(messages);
     byTs.sort(
         Comparator.comparingLong(Message::commitTs)
@@ -48,7 +48,7 @@ final class History {
   }
 
   /** Replays one partition as it lies, which takes each DDL to be in its place among all names. */
-  void assertLogOrderRebuildsTheEnd(List<Message> messages) {
+  public void assertLogOrderRebuildsTheEnd(List<Message> messages) {
     Map<String, Set<Map<String, String>>> replica = new HashMap<>();
     executed.clear();
     Map<String, Long> lastTsByName = new HashMap<>();

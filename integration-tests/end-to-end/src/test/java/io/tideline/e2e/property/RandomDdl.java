@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Short sequences of DDL on random tables, which between them use every kind of job. */
-final class RandomDdl {
+public final class RandomDdl {
   private static final List<String> DATABASES = List.of("shop", "mart", "outside");
   private static final long THIRD = 300_000;
 
@@ -26,13 +26,13 @@ final class RandomDdl {
   /**
    * @param disturbance called between the steps of every job
    */
-  RandomDdl(RandomTables tables, Runnable disturbance) {
+  public RandomDdl(RandomTables tables, Runnable disturbance) {
     this.tables = tables;
     this.cluster = tables.cluster.ddl();
     this.disturbance = disturbance;
   }
 
-  void createFirstTables() {
+  public void createFirstTables() {
     for (String database : DATABASES) {
       cluster.createDatabase(database).finish();
       fill(tables.createAny(database, newName()));
@@ -40,7 +40,7 @@ final class RandomDdl {
     }
   }
 
-  List<Runnable> sequences() {
+  public List<Runnable> sequences() {
     return List.of(
         this::columns,
         this::rewrites,
@@ -78,7 +78,10 @@ final class RandomDdl {
     String name = "c" + tables.nextSerial();
     alter(table, Alteration.addColumn(integer(name).defaultValue(1)));
     alter(table, Alteration.modifyWithRewrite(name, varchar(name, 20)));
-    alter(table, Alteration.modifyWithTombstone(name, varchar(name, 30)));
+    // The old column lingers and takes a copy of each write, so the new one must be no wider.
+    alter(
+        table,
+        Alteration.modifyWithTombstone(name, varchar(name, 20).collate("utf8mb4_general_ci")));
     alter(table, Alteration.dropColumn(name));
   }
 

@@ -24,28 +24,28 @@ import java.util.Set;
  * Draws tables and writes, and keeps the history of both. Every table has a key {@code id}, a
  * unique {@code code}, and a {@code tag} whose values are unique too, ready for an index.
  */
-final class RandomTables {
-  static final String FILTER = "filter.rules = ['*.*', '!outside.*', '!*.tmp_*']";
+public final class RandomTables {
+  public static final String FILTER = "filter.rules = ['*.*', '!outside.*', '!*.tmp_*']";
   static final int IDS = 1_000_000;
 
   final SimulatedCluster cluster;
   final Random random;
-  final History history = new History();
+  public final History history = new History();
 
   /** Those that take writes. */
-  final List<Table> live = new ArrayList<>();
+  public final List<Table> live = new ArrayList<>();
 
   private final List<Table> all = new ArrayList<>();
   private final Set<Table> captured = new HashSet<>();
   private boolean feedStarted;
   private int serial;
 
-  RandomTables(SimulatedCluster cluster, long seed) {
+  public RandomTables(SimulatedCluster cluster, long seed) {
     this.cluster = cluster;
     random = new Random(seed);
   }
 
-  static boolean isCaptured(String database, String table) {
+  public static boolean isCaptured(String database, String table) {
     return !database.equals("outside") && !table.startsWith("tmp_");
   }
 
@@ -94,7 +94,7 @@ final class RandomTables {
   }
 
   /** From here on, the ledger expects the rows of each table that becomes captured. */
-  void startFeedAt(long ts) {
+  public void startFeedAt(long ts) {
     feedStarted = true;
     captured.clear();
     recordStep(ts - 1);
