@@ -11,6 +11,7 @@ import io.tideline.job.config.FlagRemedies;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
+import io.tideline.source.TidbSource;
 import io.tideline.source.event.Progress;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableRetired;
@@ -20,7 +21,6 @@ import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages;
-import io.tideline.source.transport.Transport;
 import io.tideline.tikv.ClusterAccess;
 import java.time.Duration;
 import java.util.List;
@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SourceStepsIT {
   private static final String NAME = "`shop`.`t`";
   private static final int ROWS = 4;
+  private static final int READERS = 2;
 
   private final SimulatedCluster cluster =
       SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(10)).start();
@@ -66,8 +67,8 @@ class SourceStepsIT {
     Checkpoint wanting = source.checkpoint();
     source.poll();
 
-    source.tellEnumerator(
-        1 - TableSplit.ownerOf(NAME, SteppedSource.READERS), new Transport.Failing());
+    source.tasks.get(1 - TableSplit.ownerOf(NAME, READERS)).announceFailure();
+    source.deliver();
     source.complete(wanting);
     awaitSent(Messages.SnapshotMoved.class);
     assertThatThrownBy(source::checkpoint).hasMessageContaining("about to fail");
@@ -123,7 +124,7 @@ class SourceStepsIT {
     start(Startup.LATEST, "shop.*", beforeTheNextPoll);
     source.runUntil(() -> source.emitted.contains(new TableRetired(NAME)));
 
-    assertThat(source.checkpoint().readers()).allMatch(List::isEmpty);
+    assertThat(source.checkpoint().readers().values()).allMatch(List::isEmpty);
   }
 
   private void start(Startup startup, String filter, Checkpoint from) throws Exception {
@@ -133,18 +134,21 @@ class SourceStepsIT {
     FeedConfig config = FeedConfig.parse("The config", "filter.rules = ['" + filter + "']");
     source =
         new SteppedSource(
-            new SourceSettings(
-                "feed",
-                startTs,
-                new ClusterAccess(List.of(cluster.pdAddresses().split(",", -1)), null),
-                Simulation.CLUSTER_ID,
-                new ReadRange(startup, startTs, ReadRange.ENDLESS),
-                config.tables(),
-                config.limits(),
-                StartOptions.plain(),
-                FlagRemedies.INSTANCE,
-                RunListener.None.INSTANCE),
+            new TidbSource(
+                new SourceSettings(
+                    "feed",
+                    startTs,
+                    new ClusterAccess(List.of(cluster.pdAddresses().split(",", -1)), null),
+                    Simulation.CLUSTER_ID,
+                    new ReadRange(startup, startTs, ReadRange.ENDLESS),
+                    config.tables(),
+                    config.limits(),
+                    StartOptions.plain(),
+                    FlagRemedies.INSTANCE,
+                    RunListener.None.INSTANCE)),
+            READERS,
             from);
+    source.startTasks();
   }
 
   private void awaitSent(Class<?> type) {
