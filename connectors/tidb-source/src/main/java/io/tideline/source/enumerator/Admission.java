@@ -52,7 +52,8 @@ final class Admission {
   }
 
   /**
-   * A start that ends without a checkpoint leaves nothing. One that is retried is admitted anew.
+   * Removes the safe point of a start that ends without a checkpoint, so that it leaves nothing in
+   * PD. If Flink retries the start, {@link #admit} writes it again.
    */
   static void withdraw(SourceSettings settings) {
     try (TikvCluster cluster = new TikvCluster(settings.access(), WITHDRAWAL_PATIENCE)) {

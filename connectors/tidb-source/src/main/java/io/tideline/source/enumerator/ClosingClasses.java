@@ -23,7 +23,8 @@ final class ClosingClasses {
           ".*(tideline/(tikv|source)/.*|tideline/core/Failures|(grpc(/internal|/netty|/stub|/util)?|netty/(buffer|channel(/nio|/socket/nio)?|handler/(codec(/http2)?|ssl)|util(/concurrent|/internal)?))/[^/]+)\\.class");
 
   /**
-   * Each class costs every feed metaspace, and a gRPC client in an enumerator uses none of these.
+   * Left out of {@link #NEEDED}: an enumerator never uses these, and each loaded class costs the
+   * JobManager metaspace once for every feed.
    */
   private static final Pattern UNUSED =
       Pattern.compile(

@@ -13,14 +13,18 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Works out what each change must wait for in other names. Waits point to earlier changes, or to
- * rows, so they cannot form a cycle.
+ * Works out which {@link DdlBarrier}s of other names each schema change must wait for. A change
+ * waits only for earlier changes, for rows, or for the one name that announces its statement, so
+ * the waits cannot form a cycle.
  */
 final class DdlOrder {
   /** By database and name, the ts of the last change above the global checkpoint. */
   private final Map<String, Map<String, Long>> recent = new HashMap<>();
 
-  /** By name, the changes above the global checkpoint that have read it since its own last DDL. */
+  /**
+   * By name, the DDL above the global checkpoint that has read its table, as CREATE TABLE LIKE
+   * does. The name's next DDL waits for these.
+   */
   private final Map<String, List<DdlBarrier>> readers = new HashMap<>();
 
   List<ScheduledChange> schedule(List<SchemaChange> changes) {
@@ -67,7 +71,8 @@ final class DdlOrder {
     }
     for (String read : change.reads()) {
       Long ts = recent.getOrDefault(Names.databaseKeyOf(read), Map.of()).get(read);
-      // The names of one statement wait for its announcement, which so cannot wait for them.
+      // A name in the same statement already waits for this announcement. Waiting for that name
+      // in turn would be a deadlock.
       if (ts != null && !(change.joint() && ts == change.commitTs())) {
         after.add(new DdlBarrier(read, ts, true));
       }
@@ -96,8 +101,9 @@ final class DdlOrder {
   }
 
   /**
-   * The name that announces waits for the others' rows, and for their databases; they in turn wait
-   * for its announcement.
+   * Of the names in one statement, such as a rename, one carries the DDL and so announces it. That
+   * name waits for the others' earlier rows and for their databases' DDL. The others wait for the
+   * announcement.
    */
   private List<DdlBarrier> withinStatement(SchemaChange change, List<SchemaChange> statement) {
     List<DdlBarrier> after = new ArrayList<>();

@@ -16,7 +16,8 @@ import java.util.List;
  * @param inTransit restored splits that the readers may not have checkpointed yet
  * @param admitted false until a start without state has been found not to replace a live feed
  * @param movedAt the last progress, so that time without any counts across restarts
- * @param resnapshots those yet to be sent, and those whose flag was still given
+ * @param resnapshots the requests yet to be served, and served ones whose flag is still given, so
+ *     that the flag does not repeat them
  * @param lostKeys the names that are captured at the global checkpoint although their key has gone
  */
 public record EnumeratorState(
@@ -39,7 +40,7 @@ public record EnumeratorState(
           EnumeratorState::readVersion2,
           EnumeratorState::readVersion3);
 
-  /** Where no table has lost its key or been imported. */
+  /** State in which no table has lost its key and no import has been found. */
   public EnumeratorState(
       String feedId,
       long clusterId,

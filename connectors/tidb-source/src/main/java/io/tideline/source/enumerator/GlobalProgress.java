@@ -20,7 +20,7 @@ final class GlobalProgress {
   private final List<Resnapshot> resnapshots;
   private final Lifecycle lifecycle;
 
-  /** Only from completed checkpoints, so a task failure cannot take a reader below these. */
+  /** Each reader's position in a completed checkpoint, which no task failure takes it below. */
   private final Map<Integer, Long> checkpointed = new HashMap<>();
 
   private Progress current;
@@ -46,7 +46,10 @@ final class GlobalProgress {
     return current;
   }
 
-  /** Flink does not say why it starts a task. A first start is never late enough to fail. */
+  /**
+   * Ends the feed if it keeps restarting without progress. Flink does not say why it starts a task,
+   * so every start counts as an error; a first start has had no time to be stuck.
+   */
   void onRestart() {
     checkpointed.clear();
     lifecycle.onError(settings.start().stuckAfter());
@@ -77,14 +80,17 @@ final class GlobalProgress {
       return false;
     }
     long ts = Collections.min(checkpointed.values());
-    // One table that flows while another stands must not hold GC back for ever.
+    // Only existing rows and the slowest table count as progress. If any table did, one that flows
+    // would renew gc-ttl for ever while another stands still and holds GC back.
     if (report.snapshotMoved() || (report.slowestMoved() && report.ts() == ts)) {
       lifecycle.onMoved();
     }
     String stopReason = ts >= schema.resolvedTs() ? schema.stopReason() : null;
-    // Below the statement, so that a restore meets it again instead of starting behind it.
+    // A feed that stops at a statement stays just below it, so that a restore meets the statement
+    // again instead of skipping it.
     long reached = stopReason == null ? ts : schema.resolvedTs() - 1;
-    // A table that owes its existing rows stands below the checkpoint, and can move all the same.
+    // A table that joins at the global checkpoint reports a position just below it until its
+    // existing rows are sent. The global checkpoint must not go back for that.
     reached = Math.max(reached, current.globalCheckpoint());
     lifecycle.onCheckpoint(reached);
     Progress before = current;

@@ -97,7 +97,8 @@ final class IngestWatch implements AutoCloseable {
       Rows rows = byPhysicalId.computeIfAbsent(id, unused -> new Rows(id, change.commitTs()));
       rows.name = change.name();
       rows.owedAfter = change.bringsRows() ? change.commitTs() : rows.owedAfter;
-      // A table that may come from a restore can as well be Lightning's, created from a dump.
+      // A new or truncated table counts as empty even if a snapshot of it is owed: Lightning may
+      // have created it from a dump, and fill it only after that snapshot.
       rows.wasEmpty |= change.createsOrTruncates();
       inTurn.add(rows);
     }
@@ -130,7 +131,8 @@ final class IngestWatch implements AutoCloseable {
     }
     long ingestedAt = probe.ingestedAt(first).orElse(0);
     if (ingestedAt > resolvedTs) {
-      // What the catalog says of that moment is not known yet.
+      // The catalog has not been followed that far, and a change up to there may send the table
+      // anew. The next look decides.
       return;
     }
     if (ingestedAt > rows.owedAfter && !hasRunningJob(TableInfo.parse(table.json()).id())) {
@@ -139,7 +141,7 @@ final class IngestWatch implements AutoCloseable {
     rows.wasEmpty = false;
   }
 
-  /** Such a job's end sends the table anew. */
+  /** Whether an IMPORT INTO job is filling the table. Its end sends the table anew anyway. */
   private boolean hasRunningJob(long tableId) {
     ImportJobs table = jobs;
     List<ImportJobs.Job> all = new ArrayList<>();

@@ -19,13 +19,14 @@ final class Openings {
   private final boolean firstLoad;
   private final boolean sendsExistingRows;
 
-  /** The tables that the feed met only when it had ended. */
+  /** The tables that a finished feed found without a split. Their existing rows are still owed. */
   private final Set<String> tooLate = new HashSet<>();
 
-  Openings(EnumeratorState from, ReadRange extent) {
+  Openings(EnumeratorState from, ReadRange range) {
     firstLoad = from.isInFirstLoad();
-    // Until a start has read the catalog, its position tells what it was asked for.
-    sendsExistingRows = from.admitted() ? extent.sendsExistingRows() : firstLoad;
+    // State from before the catalog was read has no splits to say what is owed. Its position does:
+    // it is below the start ts only if the first start asked for existing rows.
+    sendsExistingRows = from.admitted() ? range.sendsExistingRows() : firstLoad;
   }
 
   /**
@@ -42,7 +43,8 @@ final class Openings {
       if (split != null && !split.isFresh()) {
         splits.add(split);
       } else if (at.finished()) {
-        // Or its reader has ended, and the checkpoint lacks its split for that reason.
+        // A finished feed reads nothing more. The table is new to it, or its reader had already
+        // ended when the checkpoint was taken.
         tooLate.add(name);
       } else {
         // An earlier release stored a first load's tables as fresh until they opened.

@@ -7,7 +7,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Moves the safe point on completed checkpoints, under a sink that reports no commits to us. */
+/**
+ * Moves the safe point as checkpoints complete, in a job that has no GC coordinator because its
+ * sink is not Tideline's.
+ */
 final class OwnSafePoint implements AutoCloseable {
   private final SafePointKeeper keeper;
   private final NavigableMap<Long, Progress> byCheckpoint = new TreeMap<>();
@@ -33,7 +36,8 @@ final class OwnSafePoint implements AutoCloseable {
       return;
     }
     if (stored.finished()) {
-      // This blocks the coordinator thread once, as the job may end right after.
+      // The job may end right after this checkpoint, so the release blocks the coordinator thread
+      // instead of running in the background.
       keeper.release();
       released = true;
     } else {

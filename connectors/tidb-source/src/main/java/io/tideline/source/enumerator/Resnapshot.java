@@ -16,7 +16,10 @@ public record Resnapshot(String name, long ts) {
     return SnapshotPoint.after(ts).snapshotTs();
   }
 
-  /** Joins a submission's requests with those in its state, the same way at every restart. */
+  /**
+   * Joins a submission's requests with those in the restored state. A failover passes the same
+   * arguments again, and must not send a table once more.
+   */
   static List<Resnapshot> plan(EnumeratorState state, SourceSettings settings) {
     List<String> asked = settings.start().resnapshots();
     List<Resnapshot> plan = new ArrayList<>(state.resnapshots());

@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Keeps the splits from a restore until the readers have checkpointed them again. Readers fail
- * together and are started together, so a checkpoint has either all splits in them or none.
+ * Keeps restored splits in the enumerator's state until a checkpoint has them in the readers again.
+ * A restored reader hands its splits to the enumerator and holds none until it is started, so a
+ * checkpoint in between would otherwise lose them. All readers are started at once: a checkpoint
+ * finds either all splits in the readers or none.
  */
 final class RestoredSplits {
   private final Map<Integer, List<FeedSplit>> reported = new TreeMap<>();
@@ -23,7 +25,10 @@ final class RestoredSplits {
     reported.put(subtask, splits.stream().<FeedSplit>flatMap(TableBundle::unpack).toList());
   }
 
-  /** What the readers report is newer than what was held, where a finished share lives on. */
+  /**
+   * If the readers report any splits, those replace the held ones. The held ones are older, and
+   * would send a finished share's rows again.
+   */
   void onAllRegistered() {
     List<FeedSplit> all = reported.values().stream().flatMap(List::stream).toList();
     held = all.isEmpty() ? held : all;

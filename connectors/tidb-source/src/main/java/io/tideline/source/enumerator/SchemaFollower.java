@@ -61,13 +61,16 @@ final class SchemaFollower implements AutoCloseable {
     execute(() -> load(from, endTs, resnapshots, updates));
   }
 
-  /** Cuts a table's rows along its regions. Any cut would be right; these spread the work. */
+  /**
+   * Cuts a table's key range along its regions, once no BR restore is running. Regions that change
+   * afterwards do no harm: the cuts only spread the work.
+   */
   void findRegions(TableDefinition table, Consumer<List<KeyRange>> answer) {
     imports.whenRestored(
         () -> execute(() -> answer.accept(TableRanges.byRegion(table, cluster.pd()))));
   }
 
-  /** What has long held the schema feed back, or else an import that needs attention. */
+  /** Says why schema changes have long been held up, or else which import needs attention. */
   @Nullable String problem() {
     SchemaTracker current = schemaFeed;
     String stall = current == null ? null : current.problem();

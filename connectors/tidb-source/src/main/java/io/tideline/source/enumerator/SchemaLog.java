@@ -25,13 +25,19 @@ final class SchemaLog {
   private final Set<String> lostKeys = new TreeSet<>();
   private final DdlOrder order = new DdlOrder();
 
-  /** Takes whole commits, in order. */
+  /**
+   * Adds changes in commit order, and returns each with what it must wait for. The changes of one
+   * commit must come in one call.
+   */
   List<ScheduledChange> append(List<SchemaChange> changes) {
     List<ScheduledChange> scheduled = order.schedule(changes);
     later.addAll(scheduled);
     return scheduled;
   }
 
+  /**
+   * Keeps only each name's last definition up to the global checkpoint: no reader goes below it.
+   */
   void foldUpTo(long globalCheckpoint) {
     while (!later.isEmpty() && later.getFirst().ts() <= globalCheckpoint) {
       SchemaChange change = later.removeFirst().change();
@@ -65,7 +71,7 @@ final class SchemaLog {
     return last == null ? null : last.change().definition();
   }
 
-  /** In commit order within each name. */
+  /** The tables at the global checkpoint, then the later changes in commit order. */
   List<ScheduledChange> all() {
     List<ScheduledChange> all = new ArrayList<>(tables.values());
     // Tables that open in key order share their lookups in PD.

@@ -28,8 +28,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Joins the feeds of the meta keys and of the tables of DDL jobs and imports on commit ts, and
- * applies them to a catalog in commit order. Runs on the change feed's event thread.
+ * Follows TiDB's catalog. It subscribes to the meta keys, where TiDB stores its schemas, and to the
+ * tables of DDL jobs and import jobs. Once all of them are resolved past a commit, it applies that
+ * commit's writes to the catalog. Runs on the change log's event thread.
  */
 final class SchemaTracker {
   /**
@@ -156,6 +157,7 @@ final class SchemaTracker {
         .formatted(Tso.describe(commitTs), cause.getMessage(), remedies.startOver());
   }
 
+  /** One of the subscriptions. */
   private final class Side implements FeedListener {
     private final KeyRange range;
     private volatile long sideResolvedTs;

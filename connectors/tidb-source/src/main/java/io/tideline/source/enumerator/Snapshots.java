@@ -21,26 +21,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deals snapshots out to the readers, and tells a name's owner when checkpoints hold all of one. It
- * lasts for one start of the readers, and has nothing to checkpoint: their splits say it all.
+ * Deals snapshots out to the readers, and tells a name's owner when checkpoints hold all of one.
+ * Each start of the readers gets a new instance, which is rebuilt from their restored splits, so it
+ * has no state of its own to checkpoint.
  */
 final class Snapshots {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
 
-  /** Shares carry their table's definition, and a restored reader reports them in one RPC frame. */
+  /**
+   * Bounds the table definitions in all running shares. A restored reader reports its shares in one
+   * message, which must fit an RPC frame.
+   */
   private static final long MAX_RUNNING_BYTES = 4 << 20;
 
   private static final int RANGES_PER_MESSAGE = 2048;
 
   private static final class Running {
+    /** The readers that have a share, and have not reported it as checkpointed. */
     final Set<Integer> holders = new HashSet<>();
+
     long bytes;
   }
 
   private final Readers readers;
   private final Map<SnapshotId, Running> running = new HashMap<>();
 
-  /** A request can be repeated by a checkpoint that was taken before the answer. */
+  /**
+   * The snapshots that were begun. An owner asks at every checkpoint until it has the answer, and a
+   * repeated request must not send the rows twice.
+   */
   private final Set<SnapshotId> admitted = new HashSet<>();
 
   private long runningBytes;
@@ -51,9 +60,11 @@ final class Snapshots {
   }
 
   /**
-   * Deals the restored shares out anew, and returns the table splits to go with them.
+   * Deals the restored shares out anew, and returns the restored table splits. A running snapshot
+   * with no share left is done.
    *
-   * @param isCaptured whether a name is, at the global checkpoint; it may have lost its key
+   * @param isCaptured whether a name is captured at the global checkpoint. A table that has lost
+   *     its key is, although {@code selection} would refuse it
    */
   List<TableSplit> resume(
       List<FeedSplit> restored, TableSelection selection, Predicate<String> isCaptured) {
@@ -76,7 +87,8 @@ final class Snapshots {
         boolean over =
             table.snapshot() == Snapshot.RUNNING
                 && !running.containsKey(new SnapshotId(table.name(), table.snapshotPoint()));
-        // Should the filter take an abandoned table back, it starts over.
+        // The shares of a table that the filter now leaves out were dropped unread. Its snapshot
+        // is wanted again, in case a later filter takes the table back.
         tables.add(
             over
                 ? table.with(abandoned.contains(table.name()) ? Snapshot.WANTED : Snapshot.DONE)
@@ -86,12 +98,15 @@ final class Snapshots {
     return tables;
   }
 
-  /** False if there is no room now; the owner asks again at its next checkpoint. */
+  /**
+   * False for a snapshot that was begun, or while too many run. The owner of one that does not fit
+   * asks again at its next checkpoint.
+   */
   boolean isNewAndFits(SnapshotId id) {
     return runningBytes < MAX_RUNNING_BYTES && !admitted.contains(id);
   }
 
-  /** Makes room for a snapshot while its regions are looked up. */
+  /** Counts a snapshot as begun, and against the bound, while its regions are still looked up. */
   void admit(SnapshotId id, TableDefinition table) {
     if (admitted.add(id)) {
       charge(running.computeIfAbsent(id, unused -> new Running()), table);

@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Renews a start's safe point while the job waits for slots, as the GC coordinator needs one. */
+/**
+ * Renews a start's safe point while the job waits for slots. The GC coordinator cannot: it runs in
+ * a task, and so needs a slot itself.
+ */
 final class StartKeeper implements AutoCloseable {
   private static final Duration PERIOD = Duration.ofSeconds(5);
 
@@ -23,7 +26,7 @@ final class StartKeeper implements AutoCloseable {
     this.onFailure = onFailure;
   }
 
-  /** Only once the start is admitted, which has written the entry. */
+  /** Begins renewing. Call it only after the admission, which writes the safe point first. */
   void keep(Progress start) {
     if (keeper == null) {
       long position = start.globalCheckpoint();
@@ -35,7 +38,10 @@ final class StartKeeper implements AutoCloseable {
     }
   }
 
-  /** Before anything is read. After a long wait it blocks to make sure that GC has not passed. */
+  /**
+   * Stops renewing; call it before the readers start. After a long wait it first writes the safe
+   * point once more, which blocks, and throws if GC has passed the position meanwhile.
+   */
   void handOver() {
     try {
       if (keeper != null && System.nanoTime() - sinceNanos > PERIOD.toNanos()) {

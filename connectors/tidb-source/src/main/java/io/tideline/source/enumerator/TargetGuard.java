@@ -6,8 +6,8 @@ import io.tideline.tikv.Tso;
 import java.util.List;
 
 /**
- * A finished feed has no state but its end, so it must not end short of what it has sent or begun:
- * going on from there would repeat the one and skip the other.
+ * Refuses a target ts below a row that was sent or a snapshot that is owed. A finished feed keeps
+ * only its end ts, so resuming from such an end would repeat the row or skip the snapshot.
  */
 final class TargetGuard {
   private TargetGuard() {}
@@ -21,7 +21,8 @@ final class TargetGuard {
     long lowest = from.isInFirstLoad() ? from.startTs() : 0;
     for (TableSplit table : tables) {
       lowest = Math.max(lowest, table.lastEmitted().commitTs());
-      // A feed that has yet to reach its end waits for such a snapshot.
+      // A feed that is already at its target would end at once, without this snapshot. One that
+      // is below its target waits for the snapshot anyway.
       if (table.isSnapshotPending() && globalCheckpoint >= target) {
         lowest = Math.max(lowest, table.snapshotPoint().snapshotTs());
       }

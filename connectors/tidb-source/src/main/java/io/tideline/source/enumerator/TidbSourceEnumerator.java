@@ -1,5 +1,6 @@
 package io.tideline.source.enumerator;
 
+
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
@@ -23,8 +24,12 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the readers, keeps them told of schema changes and of each other, and derives the global
- * checkpoint from what they have checkpointed. Every method runs on Flink's coordinator thread.
+ * Starts the readers, sends them schema changes and shares of snapshots, and derives the global
+ * checkpoint from their reports. Every method runs on Flink's coordinator thread.
+ *
+ * <p>When a task fails, Flink takes all readers back to the last checkpoint but leaves this object
+ * as it is. So it acts only on what readers report of completed checkpoints, which no failure
+ * undoes, and it starts the readers anew from the splits that they register with.
  */
 public final class TidbSourceEnumerator
     implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
@@ -43,11 +48,15 @@ public final class TidbSourceEnumerator
   private final RestoredSplits restored;
   private final SchemaLog schemas = new SchemaLog();
 
+  /** Null until the start is admitted and the catalog is read. */
   private SchemaTracker.@Nullable Update lastUpdate;
+
+  /** Whether the feed has state to restore. If it never gets any, closing frees its safe point. */
   private volatile boolean checkpointed;
 
   /**
-   * Whether running readers have completed a checkpoint, so that the position has its own entry.
+   * Whether a started reader has reported a completed checkpoint. From then on the feed has its
+   * lasting safe point, and the start's needs no renewal.
    */
   private boolean underWay;
 
@@ -118,7 +127,8 @@ public final class TidbSourceEnumerator
   public void handleSourceEvent(int subtask, SourceEvent event) {
     transport.onEvent(subtask, event);
     Snapshots current = running();
-    // Once finished, readers end one by one, and an event to an ended one would fail the job.
+    // A finished feed's readers end one by one, and an event to an ended one would fail the job.
+    // So their reports get no answer.
     if (!(event instanceof Messages.ReaderCheckpointed report)
         || current == null
         || progress.current().finished()) {
@@ -171,11 +181,14 @@ public final class TidbSourceEnumerator
     }
   }
 
-  /** Readers do not ask: each opens the names that it owns. */
+  /** Readers never ask for splits: each is sent the names that hash to it. */
   @Override
   public void handleSplitRequest(int subtask, @Nullable String host) {}
 
-  /** Flink has none to give back, as it assigns none; but it calls this even with no slot free. */
+  /**
+   * Flink calls this when it resets a task. The list is empty, since splits travel as events. It is
+   * the only sign of a restart while the job waits for slots, when no reader registers.
+   */
   @Override
   public void addSplitsBack(List<FeedSplit> splits, int subtask) {
     progress.onRestart();
@@ -194,7 +207,9 @@ public final class TidbSourceEnumerator
     }
   }
 
-  /** Null while the readers are not started, or are failing. */
+  /**
+   * The snapshots of the running readers. Null before they are started, and after one has failed.
+   */
   private @Nullable Snapshots running() {
     return transport.allRegistered() ? snapshots : null;
   }
@@ -220,13 +235,17 @@ public final class TidbSourceEnumerator
     }
   }
 
+  /** Renews the start's safe point while there is no task for the GC coordinator to run in. */
   private void keepStart() {
     if (safePoint == null && lastUpdate != null && !underWay) {
       startKeeper.keep(progress.current());
     }
   }
 
-  /** Does nothing until the first update has shown that the position is protected. */
+  /**
+   * Sends the readers all they need to go on. Before the first schema update it does nothing: only
+   * that update shows that GC is held back from the position.
+   */
   private void startReaders() {
     SchemaTracker.Update update = lastUpdate;
     if (update == null) {
@@ -272,6 +291,7 @@ public final class TidbSourceEnumerator
     }
   }
 
+  /** Looks up a wanted snapshot's regions and deals them out, unless the readers restart first. */
   private void plan(SnapshotId id, Snapshots askedOf) {
     if (!askedOf.isNewAndFits(id)) {
       return;

@@ -19,6 +19,8 @@ public final class UnsentImports {
 
   private final List<Resnapshot> resnapshots;
   private final List<Import> imports = new ArrayList<>();
+
+  /** The first checkpoint that holds an import. */
   private long firstCheckpoint = Long.MAX_VALUE;
 
   UnsentImports(List<Import> restored, List<Resnapshot> resnapshots) {
@@ -34,7 +36,10 @@ public final class UnsentImports {
     }
   }
 
-  /** Call before the first checkpoint that can stop the feed. */
+  /**
+   * Forgets the imports into tables that the filter now leaves out. Call it once the catalog is
+   * read, before a checkpoint can stop the feed for them.
+   */
   void keepOnly(Predicate<String> captured) {
     imports.removeIf(unsent -> !captured.test(unsent.name()));
   }

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What completed checkpoints are known to hold of the names of all readers. */
+/**
+ * The barriers that completed checkpoints are known to hold, for the names of all readers. The
+ * global checkpoint covers every barrier at or below it.
+ */
 final class DdlBarriers {
   private static final Logger LOG = LoggerFactory.getLogger(DdlBarriers.class);
   private final Map<String, DdlBarrier> reached = new HashMap<>();

@@ -74,7 +74,7 @@ final class PartitionPuller implements FeedListener {
   public void onResolved(long ts) {
     resolvedTs = ts;
     if (ts >= log.ceiling()) {
-      // The log would drop all that follows.
+      // The log is out of disk and drops all later rows, so pulling them would be wasted.
       pull.close().run();
     }
     onAdvance.run();

@@ -3,7 +3,7 @@ package io.tideline.source.reader;
 import io.tideline.tikv.feed.FeedListener;
 import java.util.function.Supplier;
 
-/** Opens the feed of one physical table. */
+/** Subscribes to the changes of one table or partition that are committed above a ts. */
 interface Puller {
   /**
    * @param holder says what holds the feed's resolved ts back, on any thread

@@ -19,7 +19,7 @@ final class ReaderCheckpoint {
 
   ReaderCheckpoint(Collection<TableStream> tables, long schemaResolvedTs) {
     splits = new ArrayList<>(tables.size());
-    // The schema's resolved ts stands in for the tables that are yet to be created.
+    // A table may be created just above the schema's resolved ts, so no position is higher.
     lowest = schemaResolvedTs;
     for (TableStream table : tables) {
       if (schemaResolvedTs != TidbSourceReader.NOT_STARTED) {

@@ -57,7 +57,7 @@ final class ReaderMetrics implements AutoCloseable {
   /**
    * Emits with the timestamp from which Flink derives its own lag metric.
    *
-   * @param otherwiseTs stands in if the event has no rows
+   * @param otherwiseTs the ts to use for an event without rows
    */
   void emit(@Nullable FeedEvent event, long otherwiseTs, ReaderOutput<FeedEvent> output) {
     if (event == null) {

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Holds what a reader has to report of each checkpoint, until that or a later one completes. */
 final class Reports {
   /**
-   * The second checkpoint follows the commit of the first, so the GC coordinator has then confirmed
-   * the end. The last commit of a job never reaches it.
+   * How many checkpoints must complete after the feed has finished before a reader ends. Flink
+   * never passes a job's last commit to the GC coordinator. With two, the commit that holds the end
+   * is not the last.
    */
   private static final int CHECKPOINTS_AFTER_END = 2;
 
@@ -29,6 +30,11 @@ final class Reports {
     }
   }
 
+  /**
+   * Returns the report for a completed checkpoint, or null if a later one was reported already. It
+   * includes the snapshots finished before earlier checkpoints, which may have been aborted or
+   * never notified.
+   */
   @Nullable ReaderCheckpointed onComplete(long id) {
     NavigableMap<Long, ReaderCheckpointed> covered = byCheckpoint.headMap(id, true);
     if (covered.isEmpty()) {

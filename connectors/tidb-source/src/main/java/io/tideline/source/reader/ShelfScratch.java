@@ -4,7 +4,10 @@ import io.tideline.state.store.PrewriteBuffer;
 import io.tideline.tikv.feed.Scratch;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a registration's unmatched prewrites under the event store's budgets. */
+/**
+ * Keeps one region's prewrites that await their commit in the event store, and so within its
+ * budgets.
+ */
 record ShelfScratch(PrewriteBuffer shelf) implements Scratch {
   @Override
   public void put(byte[] key, byte[] value) {

@@ -47,7 +47,10 @@ final class SnapshotReader implements AutoCloseable {
     }
   }
 
-  /** The scanner remembers the size of rows and the locks that it may pass. */
+  /**
+   * What is left of one range. A begun range keeps its scanner, which has learnt the size of the
+   * rows and which locks it may read past.
+   */
   private record Scan(KeyRange rest, @Nullable SnapshotScanner scanner) {}
 
   private record Fetched(
@@ -90,7 +93,8 @@ final class SnapshotReader implements AutoCloseable {
     Share share = shares.computeIfAbsent(dealt.id(), unused -> new Share(dealt));
     dealt.ranges().forEach(range -> enqueue(share, new Scan(range, null)));
     regionsTotal.inc(dealt.ranges().size());
-    // A share can come in pieces, and the first may be done already.
+    // A large share comes in several messages. If an earlier piece is done already, the share must
+    // not be reported as finished while this one is unread.
     finished.remove(dealt.id());
   }
 
@@ -144,7 +148,7 @@ final class SnapshotReader implements AutoCloseable {
     if (share.waiting.isEmpty()) {
       turns.add(share);
     }
-    // A range that is begun goes on before another is.
+    // A begun range is finished before the next is begun.
     if (scan.scanner == null) {
       share.waiting.addLast(scan);
     } else {

@@ -8,14 +8,17 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 
-/** Tells how far behind one reader is, and why. For any thread, as the task's may be blocked. */
+/**
+ * Tells how far behind one reader is, and why. Any thread may ask, since the task thread may be the
+ * one that is blocked.
+ */
 final class Stalls {
   /** Well above TiKV's second between two resolved ts, and above an ordinary transaction. */
   private static final Duration LIMIT = Duration.ofSeconds(10);
 
   private static final int TABLES_NAMED = 3;
 
-  /** A table's position moves while the list is sorted. */
+  /** Holds a table's position still, since it could move while the list is sorted. */
   private record Behind(TableStream table, long position) {}
 
   private final Collection<TableStream> tables;

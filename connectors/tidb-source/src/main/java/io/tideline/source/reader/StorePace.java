@@ -13,7 +13,7 @@ final class StorePace {
     nanosPerByte = 1e9 / bytesPerSecond;
   }
 
-  /** Waits until a read that began at {@code beganNanos} has been paid for. */
+  /** Waits after a read, for as long as it takes to bring the store's average down to the rate. */
   void pay(long storeId, long bytes, long beganNanos) throws InterruptedException {
     TimeUnit.NANOSECONDS.sleep(dueNanos(storeId, bytes, beganNanos) - System.nanoTime());
   }

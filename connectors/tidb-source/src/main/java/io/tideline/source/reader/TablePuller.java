@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The feeds of the physical ids that one name has at present, and the log that they fill. */
+/**
+ * Pulls the physical tables that one name has at present, its own or its partitions', into one
+ * sorted log.
+ */
 final class TablePuller {
   final TableLog log;
   private final Puller puller;
@@ -23,7 +26,10 @@ final class TablePuller {
     this.onAdvance = onAdvance;
   }
 
-  /** Pulls the ids of this definition and no others; those that are new, above {@code ts}. */
+  /**
+   * Pulls the physical ids of this definition and no others. A new subscription starts above {@code
+   * ts}.
+   */
   void switchTo(@Nullable TableDefinition definition, long ts) {
     if (definition == null) {
       keepOnly(Set.of());
@@ -31,7 +37,8 @@ final class TablePuller {
     }
     UniqueKeys next = new UniqueKeys(definition);
     boolean sameKeys = keys != null && next.columns().equals(keys.columns());
-    // Updates that were pulled ahead were split by the old keys, and must come again.
+    // The log may hold later updates that were split, or not, by the old unique keys. If the keys
+    // have changed, it is dropped and those updates are pulled again.
     keepOnly(sameKeys ? Set.copyOf(definition.physicalIds()) : Set.of());
     keys = next;
     for (Long joined : definition.physicalIds()) {
@@ -40,7 +47,10 @@ final class TablePuller {
     }
   }
 
-  /** Pulls again what the log has dropped for want of disk, once all below that is released. */
+  /**
+   * A log that ran out of disk has dropped the rows above its ceiling. Once all rows up to there
+   * are released, this subscribes again for the rest.
+   */
   void reopenIfDrained(long releasedTs) {
     if (releasedTs >= log.ceiling()) {
       UniqueKeys current = Objects.requireNonNull(keys);
@@ -69,7 +79,10 @@ final class TablePuller {
         .orElse("it has no feed");
   }
 
-  /** A writer that is one schema version behind can still commit to an id that has left. */
+  /**
+   * Whether the name still has this id. The log can hold later rows of a dropped or truncated
+   * partition, since a writer that is one schema version behind still commits to it.
+   */
   boolean owns(long physicalId) {
     return partitions.containsKey(physicalId);
   }

@@ -39,8 +39,12 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
-/** Serves one subtask's names and shares of snapshots, a batch at a time, on the task thread. */
+/**
+ * Emits the changes of the table names that hash to one subtask, and that subtask's shares of
+ * snapshots, a batch at a time. Runs on the task thread.
+ */
 public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit> {
+  /** The schema's resolved ts until the enumerator has sent the first. */
   static final long NOT_STARTED = -1;
 
   private final SourceReaderContext context;
@@ -48,7 +52,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final SourceSettings settings;
   private final Transport.ToEnumerator transport;
   private final TikvCluster cluster;
-  private final ChangeLogClient feed;
+  private final ChangeLogClient changeLog;
   private final EventStore store;
   private final SnapshotReader snapshots;
   private final Map<String, TableStream> tables = new ConcurrentHashMap<>();
@@ -56,11 +60,14 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final Intake intake = new Intake();
   private final ReaderMetrics metrics;
 
-  /** The tables that the schema's resolved ts may be holding back. */
+  /** The tables that are not quiet. Each is polled again when the schema's resolved ts moves. */
   private final Set<TableStream> busy = new LinkedHashSet<>();
 
   private final ReadyTables ready = new ReadyTables();
+
+  /** Progress records and retirements, which the next polls emit ahead of any rows. */
   private final Deque<FeedEvent> notices = new ArrayDeque<>();
+
   private final DdlBarriers barriers = new DdlBarriers();
   private final Reports reports = new Reports();
   private long schemaResolvedTs = NOT_STARTED;
@@ -87,7 +94,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
             settings.limits().eventStoreDiskBytes(),
             Path.of(tempDirectories[context.getIndexOfSubtask() % tempDirectories.length]));
 
-    feed =
+    changeLog =
         new ChangeLogClient(
             cluster,
             ChangeLogClient.DEFAULT_STALL_LIMIT,
@@ -97,7 +104,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
         (double) settings.limits().snapshotBytesPerSecond() / context.currentParallelism();
     snapshots =
         new SnapshotReader(cluster, ownRate, context.metricGroup(), ready::signal, this::onFailure);
-    metrics = new ReaderMetrics(context.metricGroup(), stalls, intake, feed.counts(), store);
+    metrics = new ReaderMetrics(context.metricGroup(), stalls, intake, changeLog.counts(), store);
   }
 
   /** Nothing is read until the enumerator has protected the position and says so. */
@@ -193,15 +200,15 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   public List<FeedSplit> snapshotState(long checkpointId) {
     transport.onCheckpoint(checkpointId);
     ready.signal();
-    ReaderCheckpoint stock = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
+    ReaderCheckpoint taken = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
     if (schemaResolvedTs != NOT_STARTED) {
       reports.onCheckpoint(
           checkpointId,
-          stock.report(snapshots.takeFinished(), snapshots.takeMoved()),
+          taken.report(snapshots.takeFinished(), snapshots.takeMoved()),
           finished && notices.isEmpty());
     }
     List<FeedSplit> splits = new ArrayList<>(snapshots.splits());
-    splits.addAll(TableBundle.of(stock.splits));
+    splits.addAll(TableBundle.of(taken.splits));
     splits.addAll(TableBundle.of(retiring()));
     return splits;
   }
@@ -222,7 +229,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   public void close() {
     metrics.close();
     snapshots.close();
-    feed.close();
+    changeLog.close();
     cluster.close();
     store.close();
   }
@@ -245,7 +252,10 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     }
   }
 
-  /** The names whose keyed state is yet to be cleared. Restored as fresh, they retire again. */
+  /**
+   * Splits for the names whose {@link TableRetired} is not emitted yet. A restore finds them
+   * without a table and retires them again, so their keyed state is still cleared.
+   */
   private List<TableSplit> retiring() {
     return notices.stream()
         .filter(notice -> notice instanceof TableRetired && !tables.containsKey(notice.key()))
@@ -254,6 +264,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
         .toList();
   }
 
+  /** Polls a table with a recent schema change, which may wait for a barrier that has just come. */
   private void wakeIfWaiting(TableStream table) {
     if (table.barrier() != null) {
       ready.add(table);
@@ -278,7 +289,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     }
 
     Subscription subscription =
-        feed.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
+        changeLog.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
     return new Puller.Pull(subscription::close, subscription::holder);
   }
 

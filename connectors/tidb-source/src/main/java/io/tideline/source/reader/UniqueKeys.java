@@ -7,7 +7,10 @@ import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.Failures;
 import org.jspecify.annotations.Nullable;
 
-/** A table's unique columns, which an idle table never has to parse. Thread-safe. */
+/**
+ * A table's unique columns, parsed on first use, so that an idle table costs no parsing.
+ * Thread-safe.
+ */
 final class UniqueKeys {
   private final TableDefinition definition;
   private volatile @Nullable UniqueColumns parsed;

@@ -5,7 +5,9 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * @param after what other names must have reached before this one goes past the change
+ * A schema change, with its place among the other names.
+ *
+ * @param after what completed checkpoints must hold of other names before the change is emitted
  */
 public record ScheduledChange(SchemaChange change, List<DdlBarrier> after) implements Serializable {
   public long ts() {

@@ -11,8 +11,8 @@ import java.util.List;
 /**
  * The part of a snapshot that one reader has yet to emit.
  *
- * @param ranges a region each, when they were planned; one that is begun starts at its scan
- *     position
+ * @param ranges the keys left to read. Each range was one region when the snapshot began, and
+ *     shrinks as its rows are emitted
  */
 public record SnapshotShare(SnapshotId id, TableDefinition definition, List<KeyRange> ranges)
     implements FeedSplit {

@@ -8,20 +8,23 @@ import java.io.IOException;
 import org.apache.flink.util.MathUtils;
 
 /**
- * One name, as of its last batch.
+ * How far one table name has been emitted. A name, such as {@code `shop`.`orders`}, outlasts the
+ * tables that have it: through a drop and a create it is still one ordered stream.
  *
- * @param startTs everything up to here was emitted. A quiet table's goes stale, and GC may pass it:
- *     pull from the greater of this and the global checkpoint
- * @param lastEmitted what the next batch follows
+ * @param startTs everything up to here was emitted. It moves only with a batch, so GC may have
+ *     passed a quiet table's: pull from the greater of this and the global checkpoint
+ * @param lastEmitted the furthest row or schema change emitted, by which replays are recognised
  */
 public record TableSplit(String name, long startTs, Position lastEmitted, Snapshot snapshot)
     implements FeedSplit {
   /** How far the reading of existing rows has come. They are read at {@link #snapshotPoint}. */
   public enum Snapshot {
     NONE('n'),
+    /** The rows are owed, and the enumerator has not dealt them out yet. */
     WANTED('w'),
-    /** Its shares are in the readers' splits; none left means that it is done. */
+    /** The rows left to read are {@link SnapshotShare}s. If a restore finds none, all are sent. */
     RUNNING('r'),
+    /** A completed checkpoint holds all the rows, and the name has emitted nothing since. */
     DONE('d');
 
     private final char stored;
@@ -41,6 +44,7 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
     }
   }
 
+  /** A name that has no table yet: it waits for the schema change that brings one. */
   public static TableSplit fresh(String name) {
     return new TableSplit(name, 0, Position.NONE, Snapshot.NONE);
   }
@@ -51,7 +55,10 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
         name, ts, Position.NONE, owesExistingRows ? Snapshot.WANTED : Snapshot.NONE);
   }
 
-  /** A name that is dropped and created again stays with one reader, and so in order. */
+  /**
+   * The subtask that reads a name. It goes by the name and not the table's id, so that a table that
+   * is dropped and created again stays in order.
+   */
   public static int ownerOf(String name, int parallelism) {
     return MathUtils.murmurHash(name.hashCode()) % parallelism;
   }
