@@ -16,10 +16,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>io.tideline</groupId>
-      <artifactId>tideline-tidb-codec</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-core</artifactId>
       <scope>provided</scope>

@@ -1,26 +1,29 @@
 package io.tideline.state;
 
-import io.tideline.codec.text.TextBuffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.LongPredicate;
 
 /**
  * Rows packed in one array, which is how they wait on the heap, lie on disk and cross the network.
  * The collector sees one object, and each move is one copy. Immutable, and in no checkpoint.
  */
 public final class RowBlock implements Iterable<RawRow> {
+  /** Judges a row by its key, which starts at {@code keyAt}. */
+  public interface KeyTest {
+    boolean test(byte[] bytes, int keyAt);
+  }
+
   public static final RowBlock EMPTY = new RowBlock(new byte[0], 0, 0);
 
   private final byte[] bytes;
   private final int size;
   private final int lastAt;
 
-  private RowBlock(byte[] bytes, int size, int lastAt) {
+  RowBlock(byte[] bytes, int size, int lastAt) {
     this.bytes = bytes;
     this.size = size;
     this.lastAt = lastAt;
@@ -40,7 +43,7 @@ public final class RowBlock implements Iterable<RawRow> {
     return new RowBlock(packed.array(), rows.size(), lastAt);
   }
 
-  /** Takes over what {@link #bytes} gave, or rows that {@link RowCursor#copyTo} has appended. */
+  /** Takes over what {@link #bytes} gave. */
   public static RowBlock wrap(byte[] bytes) {
     int size = 0;
     int lastAt = 0;
@@ -93,23 +96,22 @@ public final class RowBlock implements Iterable<RawRow> {
     return wrap(Arrays.copyOf(bytes, row.offset()));
   }
 
-  /** The rows whose keys lie under a physical table id that is wanted. */
-  public RowBlock onlyUnder(LongPredicate wanted) {
+  /** The rows whose keys are wanted. */
+  public RowBlock filter(KeyTest wanted) {
     RowCursor row = cursor();
-    while (row.hasRow() && wanted.test(row.physicalId())) {
+    while (row.hasRow() && wanted.test(bytes, row.keyOffset())) {
       row.advance();
     }
     if (!row.hasRow()) {
       return this;
     }
-    TextBuffer kept = new TextBuffer();
-    kept.append(bytes, 0, row.offset());
-    for (; row.hasRow(); row.advance()) {
-      if (wanted.test(row.physicalId())) {
-        row.copyTo(kept);
+    BlockBuilder kept = new BlockBuilder();
+    for (row = cursor(); row.hasRow(); row.advance()) {
+      if (wanted.test(bytes, row.keyOffset())) {
+        kept.add(row.copy());
       }
     }
-    return wrap(kept.toByteArray());
+    return kept.build();
   }
 
   public List<RawRow> toList() {

@@ -1,7 +1,5 @@
 package io.tideline.state;
 
-import io.tideline.codec.key.RecordKeys;
-import io.tideline.codec.text.TextBuffer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -36,6 +34,13 @@ public final class RowCursor implements Comparable<RowCursor> {
     moveTo(at);
   }
 
+  private RowCursor(RowCursor other) {
+    bytes = other.bytes;
+    at = other.at;
+    length = other.length;
+    commitTs = other.commitTs;
+  }
+
   static void pack(RawRow row, ByteBuffer out) {
     byte[] value = row.value();
     byte[] oldValue = row.oldValue();
@@ -62,7 +67,7 @@ public final class RowCursor implements Comparable<RowCursor> {
 
   /** One that moves on its own. */
   public RowCursor copy() {
-    return new RowCursor(bytes, at);
+    return new RowCursor(this);
   }
 
   /** This row and those after it. */
@@ -75,13 +80,13 @@ public final class RowCursor implements Comparable<RowCursor> {
     return bytes.length;
   }
 
-  /** What {@link #copyTo} appends. */
+  /** Of this row, in bytes. */
   public int length() {
     return length;
   }
 
-  public void copyTo(TextBuffer block) {
-    block.append(bytes, at, length);
+  void copyTo(byte[] block, int offset) {
+    System.arraycopy(bytes, at, block, offset, length);
   }
 
   public long commitTs() {
@@ -105,8 +110,8 @@ public final class RowCursor implements Comparable<RowCursor> {
     return at;
   }
 
-  long physicalId() {
-    return RecordKeys.physicalId(bytes, at + HEADER_BYTES + Position.KEY_OFFSET);
+  int keyOffset() {
+    return at + HEADER_BYTES + Position.KEY_OFFSET;
   }
 
   Position position() {

@@ -3,7 +3,6 @@ package io.tideline.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tideline.codec.key.RecordKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -27,8 +26,8 @@ class RowBlockTest {
       assertHolds(
           block.upTo(ts), rows.stream().filter(row -> row.position().commitTs() <= ts).toList());
       assertHolds(
-          block.onlyUnder(id -> id != gone),
-          rows.stream().filter(row -> RecordKeys.physicalId(row.key()) != gone).toList());
+          block.filter((bytes, keyAt) -> bytes[keyAt] != gone),
+          rows.stream().filter(row -> row.key()[0] != gone).toList());
     }
   }
 
@@ -68,7 +67,8 @@ class RowBlockTest {
   private List<RawRow> rows(int count) {
     List<RawRow> rows = new ArrayList<>();
     while (rows.size() < count) {
-      byte[] key = Arrays.copyOf(RecordKeys.start(random.nextInt(3)), 12 + random.nextInt(2));
+      byte[] key = new byte[12 + random.nextInt(2)];
+      key[0] = (byte) random.nextInt(3);
       key[11] = (byte) (random.nextInt(3) * 100);
       rows.add(RawRow.of(1 + random.nextInt(6), random.nextInt(2), key, value(), value()));
       if (random.nextInt(5) == 0) {

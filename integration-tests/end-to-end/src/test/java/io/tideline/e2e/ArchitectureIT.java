@@ -49,7 +49,7 @@ class ArchitectureIT {
         .whereLayer("codec")
         .mayNotAccessAnyLayer()
         .whereLayer("state")
-        .mayOnlyAccessLayers("codec")
+        .mayNotAccessAnyLayer()
         .whereLayer("core")
         .mayOnlyAccessLayers("tikv", "codec", "state")
         .whereLayer("source")

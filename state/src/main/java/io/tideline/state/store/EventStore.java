@@ -1,6 +1,5 @@
 package io.tideline.state.store;
 
-import io.tideline.codec.text.TextBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +27,7 @@ public final class EventStore implements AutoCloseable {
   final DiskBudget disk;
   final AtomicLong rowsInMemory = new AtomicLong();
   final long memoryBudget;
-  private final TextBuffer block = new TextBuffer();
+
   private final Path spillParent;
   private final Set<Tenant> inMemory = new HashSet<>();
   private final AtomicLong memoryUsed = new AtomicLong();
@@ -97,12 +96,6 @@ public final class EventStore implements AutoCloseable {
   /** A prefix of keys on disk. None is used twice, so a late range delete cannot hit new rows. */
   long newId() {
     return ids++;
-  }
-
-  /** An empty buffer to gather a block in, shared so that idle logs hold none. */
-  TextBuffer emptyBlock() {
-    block.clear();
-    return block;
   }
 
   SpillFile file() {

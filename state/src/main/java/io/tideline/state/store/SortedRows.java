@@ -1,6 +1,6 @@
 package io.tideline.state.store;
 
-import io.tideline.codec.text.TextBuffer;
+import io.tideline.state.BlockBuilder;
 import io.tideline.state.RowBlock;
 import io.tideline.state.RowCursor;
 import java.util.List;
@@ -40,21 +40,28 @@ final class SortedRows {
     return blocks.first();
   }
 
-  /** Appends the lowest row to a block, and drops its repeats. */
-  void moveFirst(TextBuffer block) {
-    RowCursor moved = first().copy();
-    moved.copyTo(block);
-    do {
-      dropFirst();
-    } while (!isEmpty() && first().compareTo(moved) == 0);
+  /** Removes the lowest row and its repeats. */
+  RowCursor removeFirst() {
+    RowCursor removed = first().copy();
+    dropFirst();
+    dropRepeatsOf(removed);
+    return removed;
   }
 
-  /** Removes one row, or as many as fit in {@code maxBytes}, by way of an empty buffer. */
-  RowBlock removeBlock(long maxBytes, TextBuffer block) {
+  /** No row here may lie below the given one. */
+  void dropRepeatsOf(RowCursor row) {
+    while (!isEmpty() && first().compareTo(row) == 0) {
+      dropFirst();
+    }
+  }
+
+  /** Removes one row, or as many as fit in {@code maxBytes}. */
+  RowBlock removeBlock(long maxBytes) {
+    BlockBuilder block = new BlockBuilder();
     do {
-      moveFirst(block);
-    } while (!isEmpty() && (long) block.length() + first().length() <= maxBytes);
-    return RowBlock.wrap(block.toByteArray());
+      block.add(removeFirst());
+    } while (!isEmpty() && block.length() + first().length() <= maxBytes);
+    return block.build();
   }
 
   /** One that is emptied on its own. It shares the blocks. */

@@ -1,6 +1,6 @@
 package io.tideline.state.store;
 
-import io.tideline.codec.text.TextBuffer;
+import io.tideline.state.BlockBuilder;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import io.tideline.state.RowBlock;
@@ -82,12 +82,12 @@ public final class TableLog extends EventStore.Tenant {
     synchronized (store) {
       long upTo = Math.min(commitTs, ceiling);
       Position end = Position.afterRowsAt(upTo);
-      TextBuffer gathered = store.emptyBlock();
+      BlockBuilder gathered = new BlockBuilder();
       while (gathered.length() < maxBytes && hasRowUpTo(end, maxBytes)) {
         // Repeats go at once: one that was spilled again would start a block that is being deleted.
-        rows.moveFirst(gathered);
+        gathered.add(rows.removeFirst());
       }
-      RowBlock page = RowBlock.wrap(gathered.toByteArray());
+      RowBlock page = gathered.build();
       boolean complete = !hasRowUpTo(end, maxBytes);
       if (!page.isEmpty()) {
         Position start = taken;
@@ -140,7 +140,7 @@ public final class TableLog extends EventStore.Tenant {
     for (SortedRows left = rows.copy(); !left.isEmpty(); ) {
       List<RowBlock> blocks = new ArrayList<>();
       for (long bytes = 0; bytes < fileBytes && !left.isEmpty(); ) {
-        RowBlock block = left.removeBlock(blockBytes, store.emptyBlock());
+        RowBlock block = left.removeBlock(blockBytes);
         blocks.add(block);
         bytes += block.bytes().length;
       }

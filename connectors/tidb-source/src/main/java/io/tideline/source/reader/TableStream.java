@@ -2,6 +2,7 @@ package io.tideline.source.reader;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
 import io.tideline.source.reader.StreamState.Event;
 import io.tideline.source.split.DdlBarrier;
@@ -239,7 +240,8 @@ final class TableStream {
       return null;
     }
     TableLog.Page page = puller.log.take(bound, BATCH_BYTES);
-    RowBlock rows = page.rows().onlyUnder(puller::owns);
+    RowBlock rows =
+        page.rows().filter((bytes, at) -> puller.owns(RecordKeys.physicalId(bytes, at)));
     if (!page.complete()) {
       // The next page may have more rows of the last row's commit.
       releasedTs = page.rows().last().commitTs() - 1;
