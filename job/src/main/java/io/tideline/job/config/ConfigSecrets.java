@@ -9,7 +9,11 @@ import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
 
-/** Takes the literal secrets out of a config file. */
+/**
+ * Takes the literal secrets out of a config file. The text is a stored format: {@code resume}
+ * compares it with the record's byte for byte, so tomlj's writer, which lays it out otherwise,
+ * cannot be used.
+ */
 public final class ConfigSecrets {
   private ConfigSecrets() {}
 

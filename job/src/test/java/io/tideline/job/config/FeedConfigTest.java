@@ -188,6 +188,25 @@ class FeedConfigTest {
   }
 
   @Test
+  void aStoredFileHasTheTextThatReleasedRecordsHold() {
+    String given =
+        """
+        [sink.kafka-config]
+        sasl-password = 'hunter2'
+        [[filter.event-filters]]
+        matcher = ['é"']
+        ignore-sql = ["a\\t"]
+        """;
+
+    assertThat(ConfigSecrets.removed(given))
+        .isEqualTo(
+            """
+            filter.event-filters = [{ignore-sql = ["a\\u0009"], matcher = ["é\\""]}]
+            sink.kafka-config.sasl-password = "xxxxx"
+            """);
+  }
+
+  @Test
   void anEmptyFileGivesAWarning() throws IOException {
     assertThat(read("", UTF_8).notes()).singleElement().asString().contains("every table");
   }

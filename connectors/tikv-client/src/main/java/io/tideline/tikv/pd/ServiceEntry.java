@@ -1,10 +1,11 @@
 package io.tideline.tikv.pd;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tideline.proto.Etcd;
 import io.tideline.tikv.TikvException;
 import java.time.Instant;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A service safe point as PD stores it.
@@ -14,13 +15,20 @@ import java.util.regex.Pattern;
  */
 public record ServiceEntry(
     String serviceId, long safePoint, Instant expiresAt, long createRevision) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   /** The same from PD 4.0 on. No gRPC call of PD's own lists the entries. */
   static String directory(long clusterId) {
     return "/pd/" + Long.toUnsignedString(clusterId) + "/gc/safe_point/service/";
   }
 
   static ServiceEntry parse(Etcd.KeyValue stored, String directory) {
-    String json = stored.getValue().toStringUtf8();
+    JsonNode json;
+    try {
+      json = JSON.readTree(stored.getValue().toStringUtf8());
+    } catch (JsonProcessingException e) {
+      throw unknownForm();
+    }
     long expiry = number(json, "expired_at");
     return new ServiceEntry(
         stored.getKey().toStringUtf8().substring(directory.length()),
@@ -35,13 +43,16 @@ public record ServiceEntry(
   }
 
   /** Unsigned values beyond a long's range mean "never" and "nothing", and are capped. */
-  private static long number(String json, String field) {
-    Matcher value = Pattern.compile("[{,]\"" + field + "\":(\\d{1,20})").matcher(json);
-    if (!value.find()) {
-      throw new TikvException.Permanent(
-          "PD stores its safe points in a form that this Tideline does not know. Upgrade Tideline.");
+  private static long number(JsonNode json, String field) {
+    JsonNode value = json.path(field);
+    if (!value.isIntegralNumber() || value.bigIntegerValue().signum() < 0) {
+      throw unknownForm();
     }
-    long number = Long.parseUnsignedLong(value.group(1));
-    return number < 0 ? Long.MAX_VALUE : number;
+    return value.canConvertToLong() ? value.longValue() : Long.MAX_VALUE;
+  }
+
+  private static TikvException unknownForm() {
+    return new TikvException.Permanent(
+        "PD stores its safe points in a form that this Tideline does not know. Upgrade Tideline.");
   }
 }

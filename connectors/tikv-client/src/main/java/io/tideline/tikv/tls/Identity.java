@@ -4,9 +4,9 @@ import io.tideline.tikv.TikvException;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The client's certificate and key, checked to be a valid pair. */
@@ -44,26 +44,14 @@ final class Identity {
 
   /** A rotation replaces the two files one after the other, so they may not belong together. */
   private static PrivateKey matchingKey(Pem key, Pem cert, PublicKey certified) {
-    String mismatch =
-        "%s is not the key of %s. Give the two files of one pair.".formatted(key, cert);
-    try {
-      PrivateKey candidate = key.key(certified);
-      Signature signature =
-          Signature.getInstance(
-              switch (certified.getAlgorithm()) {
-                case "RSA" -> "SHA256withRSA";
-                case "EC" -> "SHA256withECDSA";
-                default -> throw new TikvException(cert + " must certify an RSA or EC key.");
-              });
-      signature.initSign(candidate);
-      byte[] signed = signature.sign();
-      signature.initVerify(certified);
-      if (signature.verify(signed)) {
-        return candidate;
-      }
-    } catch (GeneralSecurityException e) {
-      throw new TikvException(mismatch, e);
+    if (!Set.of("RSA", "EC").contains(certified.getAlgorithm())) {
+      throw new TikvException(cert + " must certify an RSA or EC key.");
     }
-    throw new TikvException(mismatch);
+    try {
+      return key.key(certified);
+    } catch (GeneralSecurityException e) {
+      throw new TikvException(
+          "%s is not the key of %s. Give the two files of one pair.".formatted(key, cert), e);
+    }
   }
 }
