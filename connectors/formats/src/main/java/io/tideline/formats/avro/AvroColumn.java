@@ -176,7 +176,10 @@ final class AvroColumn {
     return source.isNull(place) ? writtenDefault() : valueIn(source);
   }
 
-  /** Where TiCDC gives an added NOT NULL column none, a registry would refuse its schema. */
+  /**
+   * The default that TiCDC declares. TiCDC gives some added NOT NULL columns none, which a registry
+   * would refuse, so those get the value that older rows hold.
+   */
   private @Nullable JsonNode ticdcsDefault(Defaults defaults) {
     JsonNode written = writtenDefault();
     Row declared = defaults.declared();
@@ -193,7 +196,10 @@ final class AvroColumn {
         : valueIn(declared);
   }
 
-  /** Even CURRENT_TIMESTAMP: without a default, adding the column would be incompatible. */
+  /**
+   * A string field's default as it was declared, even if that is CURRENT_TIMESTAMP. Without a
+   * default, a registry would refuse the added column as incompatible.
+   */
   private @Nullable JsonNode writtenDefault() {
     String written = column.declared().defaultValue();
     return written != null && form.avroType.equals("string") ? TextNode.valueOf(written) : null;

@@ -81,7 +81,7 @@ public final class HttpRegistry implements SchemaRegistry {
   public void probe() {
     try {
       HttpURLConnection request = open("/schemas/types");
-      // Registries before Confluent 5.5 lack this path, and their refusal shows them alive.
+      // Registries before Confluent 5.5 lack this path. Their 404 still shows that they answer.
       if (request.getResponseCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         answer(request);
       }

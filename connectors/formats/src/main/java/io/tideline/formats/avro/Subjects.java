@@ -15,7 +15,7 @@ record Subjects(SchemaRegistry registry, String topic, boolean compatible) {
       return registry.register(undotted, schema);
     }
     if (registry.has(undotted)) {
-      // Its readers would otherwise stay on the last schema from before the upgrade.
+      // Keep the subject without dots current too, or its readers would stay on an old schema.
       registry.register(undotted, schema);
     }
     return registry.register(subject, schema);

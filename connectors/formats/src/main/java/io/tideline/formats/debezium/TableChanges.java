@@ -120,7 +120,7 @@ final class TableChanges {
     return "CURRENT_TIMESTAMP".equalsIgnoreCase(text) ? "1970-01-01 00:00:00" : text;
   }
 
-  /** Negative where a type has none, or only the one that it gets unasked. */
+  /** The column's length. Negative if the type has none, or has just its default display width. */
   private static int length(ColumnType type) {
     int sign = type.unsigned() ? 0 : 1;
     return switch (type.sqlType()) {

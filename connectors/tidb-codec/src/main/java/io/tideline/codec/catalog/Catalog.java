@@ -58,7 +58,8 @@ public final class Catalog {
       databaseNames.put(database.databaseId(), Commit.databaseName(Commit.database(value)));
     } else if (meta instanceof TableKey table) {
       TableInfo info = TableInfo.parse(value);
-      // In doubt a table exists: watching an empty one early is harmless, missing rows is not.
+      // If the scan cannot tell whether a table is being created or dropped, it counts as existing.
+      // Watching an empty table early is harmless, while the other guess could miss rows.
       store(table, StoredTable.of(value, info, !info.awaitsCreation(), false));
     }
   }
@@ -228,7 +229,7 @@ public final class Catalog {
     for (long table : commit.importedTables) {
       tablesByDatabase.keySet().forEach(database -> keys.add(new TableKey(database, table)));
     }
-    // A job's last step need not write its table.
+    // A job's last step may leave its table's meta key unwritten, and still has to be announced.
     for (DdlJob job : commit.jobs) {
       if (job.completes()) {
         keys.add(new TableKey(job.databaseId(), job.tableId()));

@@ -77,7 +77,10 @@ final class ChangeSet {
     return old.captured() ? altered(old, now) : replaced(old, now);
   }
 
-  /** Between two captured tables. With only one, the rows come from outside: see altered. */
+  /**
+   * The changes for an EXCHANGE PARTITION between two captured tables. If only one is captured, its
+   * rows come from outside the feed, which {@link #altered} handles.
+   */
   private List<SchemaChange> exchange() {
     DdlJob job = commit.jobOf(Action.EXCHANGE_PARTITION);
     Version partitioned = null;
@@ -108,7 +111,10 @@ final class ChangeSet {
     return change(null, now, creation.ddl(), job.mayBeRestore(), creation.copied());
   }
 
-  /** A job's own text names every table of its statement. */
+  /**
+   * The change for a table that is gone. Its DROP is built anew, since the job's text names every
+   * table of the statement.
+   */
   private SchemaChange vanished(Version old) {
     boolean withDatabase = commit.deletedDatabases.contains(old.key().databaseId());
     return new SchemaChange(

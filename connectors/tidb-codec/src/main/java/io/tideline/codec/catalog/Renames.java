@@ -43,7 +43,10 @@ final class Renames {
     }
   }
 
-  /** A change for each announced name that is left or taken. The first announces all. */
+  /**
+   * A change for each announced name that the rename frees or takes. Only the first change carries
+   * the statements, for all of them.
+   */
   List<SchemaChange> changes(long commitTs) {
     Set<String> names = new TreeSet<>();
     Set<String> reads = new TreeSet<>();

@@ -34,7 +34,8 @@ record Restatements(Lookup catalog) {
     if (copied == null) {
       return new Creation(asWritten, List.of());
     }
-    // The job does not say which database a bare name meant, so the outcome decides.
+    // The job does not say which database a bare name after LIKE meant. Keep the text only if
+    // copying that captured table gives this definition.
     Version original = catalog.find(copied);
     return original != null
             && original.captured()

@@ -20,7 +20,7 @@ public record IndexInfo(
     boolean partlyUnique,
     boolean isPublic) {
 
-  /** One on all rows. */
+  /** An index without a WHERE condition. */
   public IndexInfo(
       long id,
       String name,

@@ -39,7 +39,10 @@ final class ColumnText {
         + "'";
   }
 
-  /** A TIMESTAMP's default is in UTC, and does not say so until {@link TimeZones} has seen it. */
+  /**
+   * The column's definition. A TIMESTAMP's default is written in UTC without an offset; {@link
+   * TimeZones} adds one where the reader needs it.
+   */
   static String of(JsonNode json, JsonNode table) {
     ColumnInfo column = ColumnInfo.parse(json);
     ColumnType type = column.type();

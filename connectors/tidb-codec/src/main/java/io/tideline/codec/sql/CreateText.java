@@ -237,7 +237,10 @@ public final class CreateText {
             view.path("view_select").asText());
   }
 
-  /** A number that a later TiDB has added stands as it is, so that the statement fails. */
+  /**
+   * The word for one of TiDB's numbers. An unknown number is written as it is, so that the
+   * statement fails downstream and does not create something else.
+   */
   static String word(List<String> words, JsonNode number) {
     int index = number.asInt();
     return index >= 0 && index < words.size() ? words.get(index) : number.asText();

@@ -129,7 +129,10 @@ public final class ChangeLogClient implements AutoCloseable {
         Math.max(periodMillis, open.size() / WATCHED_PER_MILLI));
   }
 
-  /** What nobody reads would pile up in TiKV's feed memory, which all its clients share. */
+  /**
+   * A stream that is left open and unread would fill TiKV's feed memory, which all its clients
+   * share.
+   */
   private void cancelStreams() {
     streams.values().forEach(StoreStream::cancel);
   }

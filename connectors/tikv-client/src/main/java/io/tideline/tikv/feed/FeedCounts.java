@@ -20,7 +20,9 @@ public final class FeedCounts {
     BUSY,
     STORE,
     PD,
-    /** The client gave up a region that was silent, or whose rows left a doubt. */
+    /**
+     * The client gave up a region that was silent, or whose commits and prewrites did not match.
+     */
     RESUBSCRIBE
   }
 

@@ -19,7 +19,10 @@ final class Holders {
           .thenComparingLong(
               part -> part.registration == null ? 0 : part.registration.lastHeardNanos);
 
-  /** The usual case, which stays equal from one look to the next. */
+  /**
+   * The text for a region with no trouble. It is a record, so that two surveys of the same region
+   * give equal values.
+   */
   private record Sound(Registration at) implements Supplier<String> {
     @Override
     public String get() {

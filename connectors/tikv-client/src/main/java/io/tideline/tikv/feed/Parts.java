@@ -20,7 +20,10 @@ final class Parts {
   private final NavigableMap<Long, Integer> countByResolvedTs = new TreeMap<>();
   private final NavigableMap<ByteString, Part> vacant = new TreeMap<>(KeyRange.ORDER);
 
-  /** Most tables have one part, which is not counted: it moves every second. */
+  /**
+   * The part of a range that has only one, as most tables do. It is left out of {@code
+   * countByResolvedTs}, which it would change every second.
+   */
   private @Nullable Part only;
 
   /** Creates the first part, which covers everything. */

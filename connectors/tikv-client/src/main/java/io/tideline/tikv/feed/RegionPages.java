@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * Answers lookups that waited together, and come in key order, from shared calls to PD. One that is
- * asked later needs new pages, or it would get the region that has just refused it.
+ * Answers a batch of region lookups, given in key order, from shared calls to PD. A later lookup
+ * needs a new instance: these pages may still hold the stale region that it is retrying.
  */
 final class RegionPages {
   static final int MOST_REGIONS = 1024;

@@ -14,7 +14,9 @@ final class Registration implements TxnMatcher.Outcome {
   /** How TiKV names it on a stream. Never reused, so a late message cannot hit a successor. */
   record Id(long requestId, long regionId) {}
 
-  /** The end of a scan can match a whole transaction at once. */
+  /**
+   * Caps one call to the listener, since the end of a scan can match a whole transaction at once.
+   */
   private static final long HAND_OVER_BYTES = 1 << 20;
 
   private static final ByteString META_PREFIX = ByteString.copyFromUtf8("m");
@@ -66,7 +68,9 @@ final class Registration implements TxnMatcher.Outcome {
     return pending.oldestStartTs();
   }
 
-  /** Once its stream hands it no more rows. */
+  /**
+   * Drops the pending writes and vacates the part. Call it once the stream sends no more rows here.
+   */
   void end() {
     pending.clear();
     part.registration = null;
@@ -88,7 +92,8 @@ final class Registration implements TxnMatcher.Outcome {
       }
     }
     if (doubt != null) {
-      // A fresh scan from the resolved ts gives the truth.
+      // A commit could not be matched with its values. A new scan from the resolved ts sends it
+      // whole.
       subscription.restart(this, doubt);
     } else if (!writes.isEmpty()) {
       handOver();
@@ -129,7 +134,10 @@ final class Registration implements TxnMatcher.Outcome {
     doubt = "a key was rewritten during the scan";
   }
 
-  /** After a doubt the values may be wrong, and a fresh scan brings them again. */
+  /**
+   * Passes the matched writes on. After a failed match they may be wrong, so they are dropped, and
+   * the new scan brings them again.
+   */
   private void handOver() {
     if (doubt == null) {
       subscription.listener.onWrites(writes);

@@ -9,8 +9,8 @@ import java.util.Map;
  */
 final class RequestIds {
   /**
-   * With ids of its own a subscription waits for no other's lock, but costs a message a second. So
-   * any beyond this many share theirs.
+   * How many subscriptions get request ids of their own. With those a subscription is not held back
+   * by another's lock, but costs TiKV a message a second. Any further ones share ids.
    */
   static final int MOST_UNSHARED = 1024;
 

@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one registration keeps what it cannot hand over yet, which a transaction can make huge. */
 public interface Scratch {
-  /** The key is never there already. */
+  /** The caller must not put a key that is already present. */
   void put(byte[] key, byte[] value);
 
   byte @Nullable [] remove(byte[] key);
 
   void clear();
 
-  /** With no bound. */
+  /** A scratch space on the heap, with no limit on its size. */
   static Scratch onHeap() {
     Map<ByteBuffer, byte[]> entries = new HashMap<>();
     return new Scratch() {

@@ -93,7 +93,10 @@ final class StoreStream {
     sendWaiting();
   }
 
-  /** Drops a registration that TiKV still serves. Its echo of an error then finds no owner. */
+  /**
+   * Drops a registration that TiKV still serves. TiKV answers with an error for its id, which by
+   * then matches no registration and is ignored.
+   */
   void remove(Registration registration) {
     if (!waiting.remove(registration) && sent.containsKey(registration.id)) {
       call.sendMessage(
@@ -181,7 +184,8 @@ final class StoreStream {
     String reason = cluster.explain(status);
     LOG.warn("The feed from the store at {} ended; reconnecting. {}", address, reason);
     counts.count(FeedCounts.ErrorKind.STORE);
-    // Also with no region on it, as in a rolling upgrade: it may come back as another version.
+    // The store may come back as another version, as in a rolling upgrade. Forget it even if this
+    // stream had no region, so that its version is checked again.
     cluster.pd().forgetStore(storeId);
     broken = true;
     waiting.addAll(sent.values());

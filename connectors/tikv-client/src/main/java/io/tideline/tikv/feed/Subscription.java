@@ -70,7 +70,8 @@ public final class Subscription {
   void survey(Consumer<FeedCounts.RegionState> count) {
     parts.all().forEach(part -> count.accept(part.state()));
     Supplier<String> next = Holders.describe(parts.all(), feed.stallLimit);
-    // A new object in each of many old ones is work for the collector.
+    // Keep an equal holder: replacing it in every long-lived subscription at each survey would load
+    // the JVM's garbage collector.
     if (!next.equals(holder)) {
       holder = next;
     }

@@ -78,7 +78,8 @@ final class TxnMatcher {
     if (prewrite != null) {
       emit(row, prewrite, outcome);
     } else if (initialized) {
-      // Before that, the scan has delivered it as COMMITTED.
+      // During the scan a COMMIT without a PREWRITE is normal, as the scan delivers that row as
+      // COMMITTED. After the scan, its values are missing.
       outcome.unmatched(row.getCommitTs());
     }
   }
@@ -103,7 +104,9 @@ final class TxnMatcher {
     }
   }
 
-  /** It may be a change, so it can be neither skipped nor guessed at. */
+  /**
+   * A row of an unknown kind may be a change. Skipping or guessing could lose it, so the feed ends.
+   */
   private static TikvException unknown(String what, int number) {
     return new TikvException.Permanent(
         "TiKV sent the unknown %s %d. Upgrade Tideline to a release that supports this TiKV."

@@ -34,7 +34,7 @@ final class TxnStatusChecker {
             .setCallerStartTs(readTs)
             .setCurrentTs(now)
             .setVerifyIsPrimary(true)
-            // Until then the primary's prewrite may simply be on its way.
+            // Until the lock expires, a missing primary may be a prewrite that is still on its way.
             .setRollbackIfNotExist(expired(lock, now));
     CheckTxnStatusResponse response = askPrimary(request);
     LockInfo primary = response.getLockInfo();

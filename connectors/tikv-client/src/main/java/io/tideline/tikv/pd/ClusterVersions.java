@@ -67,7 +67,7 @@ public final class ClusterVersions {
     return server.product() + " " + (version.isEmpty() ? "of unknown version" : version);
   }
 
-  /** It leads no region, so nothing is read from it. */
+  /** TiFlash leads no region and is never read from, so its version does not matter. */
   private static boolean isTiflash(Metapb.Store store) {
     return store.getLabelsList().stream()
         .anyMatch(

@@ -41,7 +41,10 @@ record ServerVersion(String product, String server, String version) {
     }
   }
 
-  /** It does not name the server, so that a whole cluster's is one line. */
+  /**
+   * The warning for a version that this release does not know, or null. It leaves the server's name
+   * out, so that servers of one version share one line.
+   */
   @Nullable String warning() {
     Series series = series();
     if (version.isEmpty() || (series != null && !NEWEST.isBefore(series))) {
