@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +26,9 @@ public final class Demo implements Callable<Integer> {
       description = "How long the shop takes orders; default ${DEFAULT-VALUE}.")
   int seconds = 45;
 
-  @Option(names = "--keep-running", description = "Leave everything up until Ctrl-C.")
+  @Option(
+      names = "--keep-running",
+      description = "Leave everything up until Ctrl-C, with a table to try the command line on.")
   boolean keepRunning;
 
   @Option(
@@ -79,14 +80,10 @@ public final class Demo implements Callable<Integer> {
     Story story = new Story(servers, feed, screen);
     Verdict verdict = story.play(Duration.ofSeconds(seconds));
     verdict.problems().forEach(screen::say);
-    if (keepRunning) {
-      story.keepShopOpen();
-      screen.say("Everything stays up until Ctrl-C. This starts another feed:");
-      screen.say(feed.commandForAnother());
-    }
     screen.say(verdict.summary());
     if (keepRunning) {
-      new CountDownLatch(1).await();
+      story.keepShopOpen();
+      new Playground(servers, workspace, screen).run(System.in);
     }
     return verdict.ok() ? 0 : FAILED;
   }

@@ -1,7 +1,5 @@
 package io.tideline.demo;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tideline.harness.flink.FlinkRest;
 import io.tideline.harness.validate.TopicReader;
 import java.io.IOException;
@@ -10,7 +8,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The demo's changefeed, run from the job jar through Flink's REST API, and its topic. */
@@ -56,16 +53,20 @@ final class DemoFeed {
   /** Every submission has the same arguments. */
   void submit(int parallelism, @Nullable String savepoint) {
     List<String> arguments =
-        Stream.concat(
-                flags(ID, TOPIC),
-                Stream.of(
-                    "--config",
-                    config.toString(),
-                    "--startup",
-                    "initial",
-                    "--start-ts",
-                    Long.toString(startTs)))
-            .toList();
+        List.of(
+            "--pd",
+            servers.tikv().pdAddresses(),
+            "--sink-uri",
+            "kafka://%s/%s?protocol=canal-json&enable-tidb-extension=true"
+                .formatted(servers.kafka().bootstrapServers(), TOPIC),
+            "--changefeed-id",
+            ID,
+            "--config",
+            config.toString(),
+            "--startup",
+            "initial",
+            "--start-ts",
+            Long.toString(startTs));
     job = rest.run(jar, arguments, parallelism, savepoint, Map.of());
   }
 
@@ -96,30 +97,5 @@ final class DemoFeed {
         .filter(entry -> entry.getKey().matches("tideline-" + ID + "\\.\\d+"))
         .mapToLong(Map.Entry::getValue)
         .min();
-  }
-
-  String commandForAnother() {
-    return Stream.of(
-            servers.flink().flinkCommand().stream(),
-            Stream.of("--detached", workspace.jobJar().toString()),
-            flags("second", "second"))
-        .flatMap(words -> words)
-        .map(DemoFeed::shellQuoted)
-        .collect(joining(" "));
-  }
-
-  private Stream<String> flags(String id, String topicName) {
-    return Stream.of(
-        "--pd",
-        servers.tikv().pdAddresses(),
-        "--sink-uri",
-        "kafka://%s/%s?protocol=canal-json&enable-tidb-extension=true"
-            .formatted(servers.kafka().bootstrapServers(), topicName),
-        "--changefeed-id",
-        id);
-  }
-
-  private static String shellQuoted(String word) {
-    return word.matches("[\\w@=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

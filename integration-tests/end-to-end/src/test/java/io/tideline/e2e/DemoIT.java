@@ -1,10 +1,9 @@
 package io.tideline.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.tideline.harness.validate.Message;
-import io.tideline.harness.validate.TopicReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DemoIT {
   private static final String VERDICT =
       "committed=([1-9]\\d*) delivered=\\1 missing=0 duplicated=0 out-of-order=0";
+  private static final String READY = "==> The rows and DDL in topic books .*";
 
   @TempDir Path dir;
   private Process demo;
@@ -30,16 +30,13 @@ class DemoIT {
   }
 
   @Test
-  void endsWithTheVerdictAndLeavesNoProcess() throws Exception {
-    start("demo", "--seconds", "2");
-    awaitLine("==> The feed has recovered.*");
-    List<ProcessHandle> children = demo.descendants().toList();
-    until(() -> !demo.isAlive());
-
-    List<String> lines = output();
-    assertThat(lines.get(lines.size() - 1)).as("%s", lines).matches(VERDICT);
-    assertThat(demo.exitValue()).isZero();
-    assertThat(String.join("\n", lines))
+  void givesItsVerdictThenServesTheTutorialAndLeavesNoProcess() throws Exception {
+    Tutorial tutorial = new Tutorial();
+    start(tutorial.demoArguments());
+    awaitLine(VERDICT);
+    awaitLine(READY);
+    List<String> story = output();
+    assertThat(String.join("\n", story))
         .containsSubsequence(
             "are simulated",
             "http://127.0.0.1:",
@@ -49,25 +46,56 @@ class DemoIT {
             "ALTER TABLE",
             "savepoint at parallelism 3")
         .doesNotContain("Exception", "WARN");
+    assertThat(tutorial.steps())
+        .extracting(Tutorial.Step::input)
+        .contains(awaitLine("tideline create .*"));
+    List<ProcessHandle> children = demo.descendants().toList();
+
+    int seen = story.size();
+    for (Tutorial.Step step : tutorial.steps()) {
+      if (step.inShell()) {
+        step.check(shell(step.input()));
+      } else {
+        if (!step.input().isEmpty()) {
+          demo.getOutputStream().write((step.input() + "\n").getBytes(UTF_8));
+          demo.getOutputStream().flush();
+        }
+        int wanted = seen + step.output().size();
+        until(() -> !demo.isAlive() || output().size() >= wanted);
+        // Every line counts, so a repeated message fails the step that it turns up in.
+        step.check(output().stream().skip(seen).toList());
+        seen = wanted;
+      }
+    }
+
+    until(() -> !demo.isAlive());
+    assertThat(output()).hasSize(seen);
+    assertThat(demo.exitValue()).isZero();
     assertThat(children).hasSize(2).noneMatch(ProcessHandle::isAlive);
   }
 
   @Tag("long")
   @Test
-  void keepsRunningForThePrintedCommand() throws Exception {
-    start("demo", "--seconds", "1", "--keep-running");
-    awaitLine(VERDICT);
-    String broker = awaitLine("Kafka: .*").replaceFirst("Kafka: +([^,]+).*", "$1");
+  void endsWithTheVerdictUnlessKeptRunning() throws Exception {
+    start("demo", "--seconds", "2");
+    awaitLine("==> The feed has recovered.*");
+    List<ProcessHandle> children = demo.descendants().toList();
+    until(() -> !demo.isAlive());
 
-    Process second =
-        new ProcessBuilder("sh", "-c", awaitLine(".*--changefeed-id second"))
-            .redirectErrorStream(true)
-            .redirectOutput(dir.resolve("second").toFile())
-            .start();
-    assertThat(second.waitFor()).as(Files.readString(dir.resolve("second"))).isZero();
-    try (TopicReader topic = new TopicReader(broker, "second")) {
-      until(() -> topic.poll().stream().anyMatch(message -> message.kind() == Message.Kind.ROW));
-    }
+    assertThat(output()).last().asString().matches(VERDICT);
+    assertThat(demo.exitValue()).isZero();
+    assertThat(children).hasSize(2).noneMatch(ProcessHandle::isAlive);
+  }
+
+  @Tag("long")
+  @Test
+  void keepsRunningWithoutInputUntilItIsSignalled() throws Exception {
+    start("demo", "--seconds", "1", "--keep-running");
+    demo.getOutputStream().close();
+    awaitLine(READY);
+
+    shell(awaitLine("tideline create .*"));
+    awaitLine("in Kafka: .*Book 1.*");
 
     List<ProcessHandle> children = demo.descendants().toList();
     demo.destroy();
@@ -92,6 +120,26 @@ class DemoIT {
             .redirectErrorStream(true)
             .redirectOutput(dir.resolve("output").toFile())
             .start();
+  }
+
+  /** Runs a command after the demo's export line, and returns what it prints. It must succeed. */
+  private List<String> shell(String command) throws Exception {
+    Path printed = dir.resolve("shell.out");
+    Path progress = dir.resolve("shell.err");
+    ProcessBuilder builder =
+        new ProcessBuilder("bash", "-c", awaitLine("export .*") + "\n" + command)
+            .directory(dir.toFile())
+            .redirectOutput(printed.toFile())
+            .redirectError(progress.toFile());
+    builder.environment().keySet().removeIf(name -> name.matches("(FLINK|TIDELINE|HADOOP)_.*"));
+    Process shell = builder.start();
+    shell.getOutputStream().close();
+    until(() -> !shell.isAlive());
+    assertThat(shell.exitValue()).as("%s%n%s", command, Files.readString(progress)).isZero();
+    assertThat(Files.readAllLines(progress))
+        .as(command)
+        .allMatch(line -> line.matches("(Submitting job|Waiting for) .*"));
+    return Files.readAllLines(printed);
   }
 
   private String awaitLine(String pattern) throws IOException {

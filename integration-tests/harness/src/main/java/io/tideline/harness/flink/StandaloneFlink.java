@@ -232,11 +232,6 @@ public final class StandaloneFlink implements AutoCloseable {
     }
   }
 
-  /** The words, unquoted, that stand for {@code flink run -m ADDRESS} in a shell. */
-  public List<String> flinkCommand() {
-    return concat(concat(List.of("env", "FLINK_CONF_DIR=" + home.dir), home.java("cli")), cliRun());
-  }
-
   /** Kills every child process and waits until they are gone. */
   @Override
   public synchronized void close() {
