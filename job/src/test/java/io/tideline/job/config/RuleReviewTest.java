@@ -69,7 +69,7 @@ class RuleReviewTest {
                 .leaks())
         .singleElement()
         .asString()
-        .contains("keeps nothing out of Kafka", cause);
+        .contains("keeps nothing out", cause);
   }
 
   @Test

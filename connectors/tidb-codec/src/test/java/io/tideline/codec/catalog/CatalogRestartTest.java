@@ -44,7 +44,7 @@ class CatalogRestartTest {
         restarted.remove(0);
       }
       List<SchemaChange> changes = steady.apply(++ts, step.writes());
-      assertThat(changes.stream().filter(c -> c.ddl() != null).map(c -> c.ddl().type()).toList())
+      assertThat(changes.stream().filter(c -> c.ddl() != null).map(c -> c.ddl().code()).toList())
           .as("announced at %d", ts)
           .isEqualTo(step.announces() == 0 ? List.of() : List.of(step.announces()));
       for (Catalog other : restarted) {
