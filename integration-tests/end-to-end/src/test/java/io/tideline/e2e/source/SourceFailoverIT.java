@@ -105,6 +105,7 @@ class SourceFailoverIT {
     for (Runnable sequence : sequences.stream().limit(ddlSequences).toList()) {
       splitRegions(tables.live);
       sequence.run();
+      collectGarbage();
     }
     long endTs = cluster.now();
     job.runUntil(() -> job.log.watermark() >= endTs);
@@ -141,17 +142,24 @@ class SourceFailoverIT {
       failures.addAll(everyKind);
     }
     job.fail(failures.remove());
-    collectGarbage();
+    if (feedHoldsGc()) {
+      // PD now refuses a restore from below the feed's safe point. Nothing is collected yet, since
+      // the DDL under way may be about to recover a dropped table.
+      cluster.gc().decide(Duration.ZERO);
+    }
+  }
+
+  /** Returns GC's safe point. */
+  private long collectGarbage() {
+    return feedHoldsGc() ? cluster.gc().collect() : 0;
   }
 
   /**
-   * Returns GC's safe point. GC waits for the feed's first lasting safe point: a start that ends
-   * before it withdraws its protection, and would rightly be refused the next time.
+   * GC waits for the feed's first lasting safe point. A start that ends before it withdraws its
+   * protection, and would rightly be refused the next time.
    */
-  private long collectGarbage() {
-    boolean held =
-        cluster.gc().servicePoints().keySet().stream().anyMatch(id -> !id.contains("start"));
-    return held ? cluster.gc().collect() : 0;
+  private boolean feedHoldsGc() {
+    return cluster.gc().servicePoints().keySet().stream().anyMatch(id -> !id.contains("start"));
   }
 
   /** A snapshot is dealt out by regions, so several readers get a share of each table. */
