@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
 /**
  * The blocks of large spills, of which RocksDB holds only the keys and addresses: taking the bytes
  * through it costs several times their write. A file has neighbouring blocks of one spill, and goes
- * when all their keys are deleted. One thread at a time writes or reads, and one other deletes.
+ * when all their keys are deleted. One thread writes, one other deletes, and any reads.
  */
 final class BlockFiles {
   /** A file's number, an offset, a length and a checksum. No block is this short. */

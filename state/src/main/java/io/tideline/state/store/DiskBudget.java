@@ -8,13 +8,15 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Knows what is on disk, and cuts logs when that is too much. It notes one block in every so many
  * bytes and lets it stand for them, so its own size does not depend on a backlog's. A log's oldest
- * transaction and the shelves are never dropped, since they would only come again.
+ * transaction and the shelves are never dropped, since they would only come again. Thread-safe: a
+ * log calls it with its own lock held, so it calls a log with none.
  */
 final class DiskBudget {
   private static final Logger LOG = LoggerFactory.getLogger(DiskBudget.class);
@@ -59,9 +61,9 @@ final class DiskBudget {
     used.addAndGet(bytes);
   }
 
-  void onSpilled(TableLog log, RowBlock spilled) {
+  synchronized void onSpilled(TableLog log, Spill.Written spilled) {
     unsampled.bytes += spilled.rowBytes();
-    unsampled.rows += spilled.size();
+    unsampled.rows += spilled.rows();
     if (unsampled.bytes >= budget / SAMPLES) {
       Weight sample =
           byLogAndCommitTs
@@ -74,7 +76,7 @@ final class DiskBudget {
   }
 
   /** Lets a huge transaction shrink as it is sent. */
-  void onLoaded(TableLog log, RowBlock loaded) {
+  synchronized void onLoaded(TableLog log, RowBlock loaded) {
     NavigableMap<Long, Weight> samples = byLogAndCommitTs.get(log);
     Weight sample = samples == null ? null : samples.get(loaded.first().commitTs());
     if (sample != null) {
@@ -85,7 +87,7 @@ final class DiskBudget {
     }
   }
 
-  void forgetUpTo(TableLog log, long commitTs) {
+  synchronized void forgetUpTo(TableLog log, long commitTs) {
     NavigableMap<Long, Weight> samples = byLogAndCommitTs.get(log);
     if (samples != null) {
       forget(samples.headMap(commitTs, true));
@@ -95,18 +97,23 @@ final class DiskBudget {
     }
   }
 
-  /** Rows always get a quarter of the budget, or a huge transaction would starve all others. */
+  /** Forgets a log's newer half, and returns the ceiling that the log must take for it. */
+  synchronized long forgetNewest(TableLog log) {
+    NavigableMap<Long, Weight> samples = byLogAndCommitTs.get(log);
+    if (samples == null || droppable(samples) == 0) {
+      // Its rows were taken after it was chosen.
+      return TableLog.NO_CEILING;
+    }
+    long ceiling = middle(samples);
+    forget(samples.tailMap(ceiling, false));
+    cuts.incrementAndGet();
+    return ceiling;
+  }
+
+  /** For the I/O thread. */
   void enforce() {
-    while (used() > budget
-        && byLogAndCommitTs.values().stream().mapToLong(DiskBudget::droppable).sum() > budget / 4) {
-      Map.Entry<TableLog, NavigableMap<Long, Weight>> largest =
-          Collections.max(
-              byLogAndCommitTs.entrySet(),
-              Comparator.comparingLong(log -> droppable(log.getValue())));
-      long ceiling = middle(largest.getValue());
-      largest.getKey().cut(ceiling);
-      forget(largest.getValue().tailMap(ceiling, false));
-      cuts.incrementAndGet();
+    for (TableLog log = nextToCut(); log != null; log = nextToCut()) {
+      log.cut();
     }
     if (used() > budget && !exceeded) {
       LOG.warn(
@@ -114,6 +121,18 @@ final class DiskBudget {
           budget);
     }
     exceeded = used() > budget;
+  }
+
+  /** Rows always get a quarter of the budget, or a huge transaction would starve all others. */
+  private synchronized @Nullable TableLog nextToCut() {
+    if (used() <= budget
+        || byLogAndCommitTs.values().stream().mapToLong(DiskBudget::droppable).sum()
+            <= budget / 4) {
+      return null;
+    }
+    return Collections.max(
+            byLogAndCommitTs.entrySet(), Comparator.comparingLong(log -> droppable(log.getValue())))
+        .getKey();
   }
 
   /** The commit ts that keeps the oldest transaction and at most half of the rest. */

@@ -6,39 +6,68 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one reader's rows until they can be released in order, within a memory and a disk budget.
- * It is not checkpointed: after a failure TiKV sends the rows again. Its monitor guards all its
- * logs and shelves; the figures are read without it.
+ * It is not checkpointed: after a failure TiKV sends the rows again.
+ *
+ * <p>One I/O thread spills, cuts and reads ahead. A spill starts before the memory is full, so a
+ * caller waits for it only after taking the store over its budget. Each log and prewrite buffer has
+ * its own locks. The store's monitor guards only the accounts: its holder does no I/O and takes no
+ * other lock.
  */
 public final class EventStore implements AutoCloseable {
   /** What fills memory, and can move its contents to disk. */
   abstract static class Tenant {
-    /** Changed only through {@link EventStore#charge}. */
-    long heapBytes;
+    /** Guarded by the store's monitor. */
+    private long heapBytes;
 
+    /** Runs on the I/O thread. If it fails, the contents stay on the heap. */
     abstract void spillTo(SpillFile file);
   }
+
+  private static final long IDLE_THREAD_SECONDS = 10;
 
   final DiskBudget disk;
   final AtomicLong rowsInMemory = new AtomicLong();
   final long memoryBudget;
-
-  private final Path spillParent;
+  private final ThreadPoolExecutor io =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          IDLE_THREAD_SECONDS,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          EventStore::ioThread);
+  private final Function<DiskBudget, SpillFile> opener;
   private final Set<Tenant> inMemory = new HashSet<>();
   private final AtomicLong memoryUsed = new AtomicLong();
+  private final AtomicLong ids = new AtomicLong();
   private volatile @Nullable SpillFile file;
-  private long ids;
-  private boolean closed;
+  private volatile boolean closed;
+  private boolean spilling;
+
+  /** Of the last spill, until a caller has been told. */
+  private volatile @Nullable RuntimeException failure;
 
   public EventStore(long memoryBudget, long diskBudget, Path spillParent) {
+    this(memoryBudget, diskBudget, disk -> new SpillFile(spillParent, disk));
+  }
+
+  EventStore(long memoryBudget, long diskBudget, Function<DiskBudget, SpillFile> opener) {
     this.memoryBudget = memoryBudget;
-    this.spillParent = spillParent;
+    this.opener = opener;
     disk = new DiskBudget(diskBudget);
+    io.allowCoreThreadTimeOut(true);
   }
 
   /** Removes what the stores of killed processes have left in a directory. */
@@ -46,11 +75,11 @@ public final class EventStore implements AutoCloseable {
     ScratchDirectory.removeLeftovers(spillParent);
   }
 
-  public synchronized TableLog newLog() {
+  public TableLog newLog() {
     return new TableLog(this);
   }
 
-  public synchronized PrewriteBuffer newShelf() {
+  public PrewriteBuffer newShelf() {
     return new PrewriteBuffer(this);
   }
 
@@ -84,55 +113,160 @@ public final class EventStore implements AutoCloseable {
     return opened == null ? 0 : opened.cleaner.applied();
   }
 
+  /** Waits for the I/O that is under way, since it uses native memory that is freed here. */
   @Override
-  public synchronized void close() {
-    SpillFile opened = file;
-    if (!closed && opened != null) {
-      opened.close();
+  public void close() {
+    CompletableFuture<Void> ended;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      notifyAll();
+      ended = CompletableFuture.runAsync(this::closeFile, io);
+      io.shutdown();
     }
-    closed = true;
+    ended.join();
   }
 
   /** A prefix of keys on disk. None is used twice, so a late range delete cannot hit new rows. */
   long newId() {
-    return ids++;
+    return ids.getAndIncrement();
   }
 
+  /** For a tenant that has been spilled. */
   SpillFile file() {
-    if (closed) {
-      throw new IllegalStateException("The event store is closed.");
-    }
-    SpillFile opened = file;
-    if (opened == null) {
-      opened = new SpillFile(spillParent, disk);
-      file = opened;
-    }
+    requireOpen();
+    SpillFile opened = Objects.requireNonNull(file);
     opened.requireHealthy();
     return opened;
   }
 
-  void charge(Tenant tenant, long bytes) {
+  synchronized void runOnIoThread(Runnable work) {
+    requireOpen();
+    io.execute(work);
+  }
+
+  synchronized void charge(Tenant tenant, long bytes) {
     tenant.heapBytes += bytes;
-    memoryUsed.addAndGet(bytes);
+    long before = memoryUsed.getAndAdd(bytes);
     if (tenant.heapBytes == 0) {
       inMemory.remove(tenant);
     } else {
       inMemory.add(tenant);
     }
+    if (before > memoryBudget && before + bytes <= memoryBudget) {
+      notifyAll();
+    }
   }
 
-  /** The largest go first, so a table that keeps up stays in memory beside one that does not. */
-  void keepBudgets() {
-    if (memoryUsed() <= memoryBudget) {
-      return;
+  /**
+   * Starts a spill if one is due, and waits while the memory is over its budget. The caller must
+   * hold no tenant's lock, which the spill may need.
+   */
+  void awaitRoom() {
+    if (failure != null || isSpillDue()) {
+      spillAndWait();
     }
+  }
+
+  private synchronized void spillAndWait() {
+    while (true) {
+      RuntimeException failed = failure;
+      if (failed != null) {
+        failure = null;
+        throw failed;
+      }
+      spillIfDue();
+      if (memoryUsed() <= memoryBudget) {
+        return;
+      }
+      requireOpen();
+      awaitChange();
+    }
+  }
+
+  /** Waits until no spill or cut is under way, so that the figures stand still. */
+  synchronized void awaitSpills() {
+    while (spilling) {
+      awaitChange();
+    }
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Its callers loop.
+  private void awaitChange() {
+    try {
+      wait();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while the event store spills.", e);
+    }
+  }
+
+  /** The last quarter of the budget takes the rows that arrive during the spill. */
+  private boolean isSpillDue() {
+    return memoryUsed() > memoryBudget - memoryBudget / 4;
+  }
+
+  private void spillIfDue() {
+    if (!spilling && !closed && failure == null && isSpillDue()) {
+      io.execute(this::spill);
+      spilling = true;
+    }
+  }
+
+  private void spill() {
+    RuntimeException failed = null;
+    try {
+      for (Tenant tenant : largestFirst()) {
+        if (closed || memoryUsed() <= memoryBudget / 2) {
+          break;
+        }
+        if (file == null) {
+          file = opener.apply(disk);
+        }
+        tenant.spillTo(file());
+      }
+      disk.enforce();
+    } catch (RuntimeException e) {
+      failed = e;
+    } catch (Error e) {
+      // Unreported, it would leave callers waiting for room for ever.
+      failed = new IllegalStateException("The event store cannot spill: " + e, e);
+    }
+    onSpillEnded(failed);
+  }
+
+  private synchronized void onSpillEnded(@Nullable RuntimeException failed) {
+    failure = failed;
+    spilling = false;
+    notifyAll();
+    spillIfDue();
+  }
+
+  /** So a table that keeps up stays in memory beside one that does not. */
+  private synchronized List<Tenant> largestFirst() {
     List<Tenant> tenants = new ArrayList<>(inMemory);
     tenants.sort(Collections.reverseOrder(Comparator.comparingLong(tenant -> tenant.heapBytes)));
-    for (int next = 0; memoryUsed() > memoryBudget / 2; next++) {
-      Tenant tenant = tenants.get(next);
-      tenant.spillTo(file());
-      charge(tenant, -tenant.heapBytes);
+    return tenants;
+  }
+
+  private void closeFile() {
+    SpillFile opened = file;
+    if (opened != null) {
+      opened.close();
     }
-    disk.enforce();
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("The event store is closed.");
+    }
+  }
+
+  private static Thread ioThread(Runnable work) {
+    Thread thread = new Thread(work, "tideline-event-io");
+    thread.setDaemon(true);
+    return thread;
   }
 }

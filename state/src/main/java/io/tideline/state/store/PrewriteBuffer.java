@@ -1,6 +1,8 @@
 package io.tideline.state.store;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +15,13 @@ public final class PrewriteBuffer extends EventStore.Tenant {
   /** Roughly what the objects around the bytes take on the heap. */
   private static final int OVERHEAD_BYTES = 128;
 
+  /** A spill holds the lock for this many bytes at a time, which is all that a caller waits for. */
+  private static final long SPILL_STEP_BYTES = 64 << 10;
+
   private final EventStore store;
   private Map<ByteBuffer, byte[]> entries = new HashMap<>();
   private long id;
+  private long bytesOnHeap;
   private long bytesOnDisk;
 
   PrewriteBuffer(EventStore store) {
@@ -25,46 +31,69 @@ public final class PrewriteBuffer extends EventStore.Tenant {
 
   /** The key must not be empty, nor on the shelf already. */
   public void put(byte[] key, byte[] value) {
-    synchronized (store) {
+    synchronized (this) {
       entries.put(ByteBuffer.wrap(key), value);
-      store.charge(this, OVERHEAD_BYTES + size(key, value));
-      store.keepBudgets();
+      charge(OVERHEAD_BYTES + size(key, value));
     }
+    store.awaitRoom();
   }
 
-  public byte @Nullable [] remove(byte[] key) {
-    synchronized (store) {
-      byte[] value = entries.remove(ByteBuffer.wrap(key));
+  public synchronized byte @Nullable [] remove(byte[] key) {
+    byte[] value = entries.remove(ByteBuffer.wrap(key));
+    if (value != null) {
+      charge(-(OVERHEAD_BYTES + size(key, value)));
+    } else if (bytesOnDisk > 0) {
+      value = store.file().remove(id, key);
       if (value != null) {
-        store.charge(this, -(OVERHEAD_BYTES + size(key, value)));
-      } else if (bytesOnDisk > 0) {
-        value = store.file().remove(id, key);
-        if (value != null) {
-          releaseDisk(size(key, value));
-        }
+        releaseDisk(size(key, value));
       }
-      return value;
     }
+    return value;
   }
 
-  public void clear() {
-    synchronized (store) {
-      entries = new HashMap<>();
-      store.charge(this, -heapBytes);
-      if (bytesOnDisk > 0) {
-        releaseDisk(bytesOnDisk);
-      }
+  public synchronized void clear() {
+    entries = new HashMap<>();
+    charge(-bytesOnHeap);
+    if (bytesOnDisk > 0) {
+      releaseDisk(bytesOnDisk);
     }
   }
 
   @Override
-  @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
   void spillTo(SpillFile file) {
-    entries.forEach((key, value) -> file.put(id, key.array(), value));
-    long bytes = heapBytes - (long) OVERHEAD_BYTES * entries.size();
-    bytesOnDisk += bytes;
-    store.disk.onShelved(bytes);
-    entries = new HashMap<>();
+    Deque<ByteBuffer> keys;
+    synchronized (this) {
+      keys = new ArrayDeque<>(entries.keySet());
+    }
+    while (!keys.isEmpty()) {
+      spillSome(keys, file);
+    }
+    synchronized (this) {
+      // The map would keep the room that the spilled entries took.
+      entries = new HashMap<>(entries);
+    }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
+  private synchronized void spillSome(Deque<ByteBuffer> keys, SpillFile file) {
+    for (long moved = 0; moved < SPILL_STEP_BYTES && !keys.isEmpty(); ) {
+      ByteBuffer key = keys.remove();
+      byte[] value = entries.get(key);
+      if (value != null) {
+        file.put(id, key.array(), value);
+        entries.remove(key);
+        long bytes = size(key.array(), value);
+        bytesOnDisk += bytes;
+        store.disk.onShelved(bytes);
+        charge(-(OVERHEAD_BYTES + bytes));
+        moved += bytes;
+      }
+    }
+  }
+
+  private void charge(long bytes) {
+    bytesOnHeap += bytes;
+    store.charge(this, bytes);
   }
 
   private void releaseDisk(long bytes) {

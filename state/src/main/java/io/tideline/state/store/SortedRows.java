@@ -22,6 +22,14 @@ final class SortedRows {
     }
   }
 
+  /** Leaves the other empty. */
+  void moveFrom(SortedRows other) {
+    other.blocks.all().forEach(blocks::add);
+    heapBytes += other.heapBytes;
+    size += other.size;
+    other.clear();
+  }
+
   boolean isEmpty() {
     return size == 0;
   }

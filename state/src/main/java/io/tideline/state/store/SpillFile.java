@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -18,9 +20,9 @@ import org.rocksdb.Slice;
 
 /**
  * A scratch RocksDB, of the logs' {@link Blocks} and the shelves' entries under their ids. Large
- * spills go to {@link BlockFiles}.
+ * spills go to {@link BlockFiles}. Only the I/O thread writes and closes; any thread reads.
  */
-final class SpillFile implements AutoCloseable {
+class SpillFile implements AutoCloseable {
   /**
    * @param next where the first block that was not read starts; null if the range has no more
    */
@@ -37,6 +39,11 @@ final class SpillFile implements AutoCloseable {
   private final Path parent;
   private final SpillOptions options;
   private final RocksDB db;
+
+  /** Shared by the threads that read. RocksDB would crash the JVM if it were closed under them. */
+  private final ReadWriteLock use = new ReentrantReadWriteLock();
+
+  private boolean closed;
   private long serial;
 
   SpillFile(Path parent, DiskBudget disk) {
@@ -95,6 +102,7 @@ final class SpillFile implements AutoCloseable {
    */
   Loaded read(long log, Position first, Position last, long maxBytes) {
     List<RowBlock> blocks = new ArrayList<>();
+    enter();
     try (Slice end = new Slice(Blocks.above(log, last));
         ReadOptions reads = new ReadOptions().setIterateUpperBound(end);
         RocksIterator cursor = db.newIterator(reads)) {
@@ -118,6 +126,8 @@ final class SpillFile implements AutoCloseable {
           e);
     } catch (RocksDBException e) {
       throw failure(parent, e);
+    } finally {
+      use.readLock().unlock();
     }
     return new Loaded(blocks, null);
   }
@@ -131,6 +141,7 @@ final class SpillFile implements AutoCloseable {
   }
 
   byte @Nullable [] remove(long shelf, byte[] key) {
+    enter();
     try {
       byte[] value = db.get(key(shelf, key));
       if (value != null) {
@@ -139,6 +150,8 @@ final class SpillFile implements AutoCloseable {
       return value;
     } catch (RocksDBException e) {
       throw failure(parent, e);
+    } finally {
+      use.readLock().unlock();
     }
   }
 
@@ -155,12 +168,27 @@ final class SpillFile implements AutoCloseable {
 
   @Override
   public void close() {
+    use.writeLock().lock();
+    try {
+      closed = true;
+    } finally {
+      use.writeLock().unlock();
+    }
     // Ends a running compaction, which the cleaner would wait for.
     db.cancelAllBackgroundWork(false);
     cleaner.close();
     db.close();
     options.close();
     directory.close();
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // The caller unlocks.
+  private void enter() {
+    use.readLock().lock();
+    if (closed) {
+      use.readLock().unlock();
+      throw new IllegalStateException("The event store is closed.");
+    }
   }
 
   private void delete(Span span) {

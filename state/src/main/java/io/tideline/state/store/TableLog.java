@@ -4,14 +4,20 @@ import io.tideline.state.BlockBuilder;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import io.tideline.state.RowBlock;
-import java.util.ArrayList;
+import io.tideline.state.RowCursor;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one table name, sorted by position. A row added twice is released once. When the disk
  * is full it gets a ceiling and drops what is above, which must be added again after a {@link
  * #clear}. Thread-safe.
+ *
+ * <p>Every row that is yet to be taken is on the heap, or in a block on disk that starts at or
+ * above {@code unloadedFrom}, which is above {@code taken}. The log's monitor guards that. A take
+ * holds it while it reads this log's blocks; a spill writes without it, and an add never needs it.
  */
 public final class TableLog extends EventStore.Tenant {
   public static final long NO_CEILING = Long.MAX_VALUE;
@@ -22,20 +28,31 @@ public final class TableLog extends EventStore.Tenant {
    */
   public record Page(RowBlock rows, long upTo, boolean complete) {}
 
+  /** The next read from {@code unloadedFrom}, begun early. */
+  private record ReadAhead(Position end, long bytes, FutureTask<SpillFile.Loaded> read) {}
+
   private static final long MAX_BLOCK_BYTES = 48 << 10;
   private static final long MAX_LOAD_BYTES = 2 << 20;
   private static final int BLOCKS_IN_BUDGET = 16;
 
-  /** A file stays until all of it is released, so this bounds the dead part of a spill. */
-  private static final int FILES_IN_SPILL = 16;
-
-  private static final long MAX_FILE_BYTES = 4 << 20;
-
   private final EventStore store;
+
+  /** Added, and not yet moved to {@link #rows}. Its own monitor guards it, inside the log's. */
+  private final SortedRows arrived = new SortedRows();
+
   private final SortedRows rows = new SortedRows();
+
+  /** What a spill is writing. Takes are served from here until it has ended. */
+  private final SortedRows outgoing = new SortedRows();
+
+  /** The spill keeps all of them on the heap, however many are taken. */
+  private long outgoingBytes;
+
+  private @Nullable ReadAhead readAhead;
   private long id;
+  private boolean idUsed;
+  private long bytesCounted;
   private long rowsCounted;
-  private Position taken = Position.NONE;
   private Position lastOnDisk = Position.NONE;
 
   /** No block that is yet to be loaded starts below this. Null if there is none. */
@@ -44,6 +61,7 @@ public final class TableLog extends EventStore.Tenant {
   /** Since the disk last had nothing left to load. */
   private long spills;
 
+  private volatile Position taken = Position.NONE;
   private volatile long ceiling = NO_CEILING;
   private volatile boolean empty = true;
 
@@ -62,128 +80,192 @@ public final class TableLog extends EventStore.Tenant {
     return empty && ceiling == NO_CEILING;
   }
 
-  /** The rows must lie above all that were taken. */
+  /** The rows must lie above all that were taken. Waits while the store's memory is full. */
   public void add(List<RawRow> added) {
     RowBlock block = RowBlock.of(RowSorter.sorted(added));
-    synchronized (store) {
-      if (!block.isEmpty() && !block.first().isAfter(taken)) {
-        throw new IllegalStateException(
-            "A row at %s came after %s was released.".formatted(block.first(), taken));
-      }
-      empty = false;
-      rows.add(block.upTo(ceiling));
-      account();
-      store.keepBudgets();
+    if (!block.isEmpty()) {
+      requireAboveTaken(block.cursor());
     }
+    synchronized (arrived) {
+      empty = false;
+      long bytes = arrived.heapBytes();
+      long count = arrived.size();
+      arrived.add(block.upTo(ceiling));
+      store.charge(this, arrived.heapBytes() - bytes);
+      store.rowsInMemory.addAndGet(arrived.size() - count);
+    }
+    store.awaitRoom();
   }
 
-  /** Removes the first rows committed at or below {@code commitTs}, about {@code maxBytes}. */
+  /**
+   * Removes the first rows committed at or below {@code commitTs}, about {@code maxBytes}. It waits
+   * for the disk only if some of them are there.
+   */
   public Page take(long commitTs, long maxBytes) {
-    synchronized (store) {
-      long upTo = Math.min(commitTs, ceiling);
-      Position end = Position.afterRowsAt(upTo);
-      BlockBuilder gathered = new BlockBuilder();
-      while (gathered.length() < maxBytes && hasRowUpTo(end, maxBytes)) {
-        // Repeats go at once: one that was spilled again would start a block that is being deleted.
-        gathered.add(rows.removeFirst());
-      }
-      RowBlock page = gathered.build();
-      boolean complete = !hasRowUpTo(end, maxBytes);
-      if (!page.isEmpty()) {
-        Position start = taken;
-        taken = page.last();
-        if (lastOnDisk.isAfter(start)) {
-          store.file().discard(id, start, taken);
-        }
-      }
-      store.disk.forgetUpTo(this, complete ? upTo : taken.commitTs() - 1);
-      empty = rows.isEmpty() && unloadedFrom == null;
+    Page page;
+    boolean grew;
+    synchronized (this) {
+      admitArrived();
+      long before = bytesCounted;
+      page = nextPage(Math.min(commitTs, ceiling), maxBytes);
       account();
-      store.keepBudgets();
-      return new Page(page, upTo, complete);
+      grew = bytesCounted > before;
+      synchronized (arrived) {
+        empty = arrived.isEmpty() && lowest().isEmpty() && unloadedFrom == null;
+      }
     }
+    if (grew) {
+      store.awaitRoom();
+    }
+    return page;
   }
 
   /** Drops all rows, and lifts the ceiling. */
-  public void clear() {
-    synchronized (store) {
-      rows.clear();
-      account();
-      store.disk.forgetUpTo(this, Long.MAX_VALUE);
-      if (!lastOnDisk.equals(Position.NONE)) {
-        store.file().discardAll(id);
-        id = store.newId();
-        lastOnDisk = Position.NONE;
-        unloadedFrom = null;
-        spills = 0;
-      }
+  public synchronized void clear() {
+    synchronized (arrived) {
+      moveArrived();
       ceiling = NO_CEILING;
       empty = true;
     }
+    rows.clear();
+    outgoing.clear();
+    dropReadAhead();
+    account();
+    store.disk.forgetUpTo(this, Long.MAX_VALUE);
+    if (idUsed) {
+      long old = id;
+      id = store.newId();
+      idUsed = false;
+      lastOnDisk = Position.NONE;
+      unloadedFrom = null;
+      spills = 0;
+      store.file().discardAll(old);
+    }
   }
 
-  /** Drops the rows committed above {@code commitTs}, now and from now on. */
-  void cut(long commitTs) {
-    ceiling = commitTs;
-    rows.cut(commitTs);
-    account();
-    store.file().discard(id, Position.afterRowsAt(commitTs), Position.afterRowsAt(Long.MAX_VALUE));
+  /** Drops the newest rows, now and from now on. Runs on the I/O thread, so never amid a spill. */
+  synchronized void cut() {
+    long lower = store.disk.forgetNewest(this);
+    if (lower < ceiling) {
+      ceiling = lower;
+      rows.cut(lower);
+      dropReadAhead();
+      account();
+      store.file().discard(id, Position.afterRowsAt(lower), Position.afterRowsAt(Long.MAX_VALUE));
+    }
   }
 
   @Override
   void spillTo(SpillFile file) {
-    // Reading holds a block of each spill. As the blocks shrink, that stays within the budget.
-    long blockBytes = Math.min(MAX_BLOCK_BYTES, store.memoryBudget / BLOCKS_IN_BUDGET / ++spills);
-    long fileBytes =
-        Math.max(SpillFile.MIN_FILE_BYTES, Math.min(MAX_FILE_BYTES, heapBytes / FILES_IN_SPILL));
-    // The rows stay if this fails: another thread may take some before the job has ended.
-    for (SortedRows left = rows.copy(); !left.isEmpty(); ) {
-      List<RowBlock> blocks = new ArrayList<>();
-      for (long bytes = 0; bytes < fileBytes && !left.isEmpty(); ) {
-        RowBlock block = left.removeBlock(blockBytes);
-        blocks.add(block);
-        bytes += block.bytes().length;
-      }
-      file.write(id, blocks);
-      onSpilled(blocks);
+    Spill spill;
+    Position takenBefore;
+    synchronized (this) {
+      admitArrived();
+      dropReadAhead();
+      outgoing.moveFrom(rows);
+      outgoingBytes = outgoing.heapBytes();
+      account();
+      idUsed = true;
+      takenBefore = taken;
+      // Reading holds a block of each spill. As the blocks shrink, that stays within the budget.
+      long blockBytes = store.memoryBudget / BLOCKS_IN_BUDGET / (spills + 1);
+      spill = new Spill(id, outgoing.copy(), Math.min(MAX_BLOCK_BYTES, blockBytes));
     }
-    rows.clear();
+    try {
+      spill.writeTo(file);
+      onWritten(spill, takenBefore, file);
+    } finally {
+      keepOutgoing();
+    }
+  }
+
+  /** Lets the blocks on disk stand in for the outgoing rows. */
+  private synchronized void onWritten(Spill spill, Position takenBefore, SpillFile file) {
+    if (spill.logId != id) {
+      // The log was cleared meanwhile, and that delete may have run before the last write.
+      file.discardAll(spill.logId);
+      return;
+    }
+    if (taken.isAfter(takenBefore)) {
+      file.discard(id, takenBefore, taken);
+    }
+    // A block is deleted once its first row is taken. The rest of such a block stays on the heap.
+    List<Spill.Written> living = spill.blocksStartingAfter(taken);
+    Position first = living.isEmpty() ? null : living.get(0).first();
+    BlockBuilder rest = new BlockBuilder();
+    while (!outgoing.isEmpty() && (first == null || outgoing.first().compareTo(first) < 0)) {
+      rest.add(outgoing.removeFirst());
+    }
+    rows.add(rest.build());
+    if (first != null) {
+      // It may have missed the new blocks.
+      dropReadAhead();
+      if (unloadedFrom == null || unloadedFrom.isAfter(first)) {
+        unloadedFrom = first;
+      }
+      if (spill.last().isAfter(lastOnDisk)) {
+        lastOnDisk = spill.last();
+      }
+      spills++;
+      living.forEach(block -> store.disk.onSpilled(this, block));
+    }
+    outgoing.clear();
+  }
+
+  /** After a spill that failed, the rows stay: some may be taken before the job has ended. */
+  private synchronized void keepOutgoing() {
+    rows.moveFrom(outgoing);
+    outgoingBytes = 0;
     account();
   }
 
-  private void onSpilled(List<RowBlock> blocks) {
-    Position first = blocks.get(0).first();
-    Position last = blocks.get(blocks.size() - 1).last();
-    if (unloadedFrom == null || unloadedFrom.isAfter(first)) {
-      unloadedFrom = first;
+  private Page nextPage(long upTo, long maxBytes) {
+    Position end = Position.afterRowsAt(upTo);
+    BlockBuilder gathered = new BlockBuilder();
+    while (gathered.length() < maxBytes && hasRowUpTo(end, maxBytes)) {
+      // Repeats go at once: one that was spilled again would start a block that is being deleted.
+      RowCursor row = lowest().removeFirst();
+      lowest().dropRepeatsOf(row);
+      gathered.add(row);
     }
-    if (last.isAfter(lastOnDisk)) {
-      lastOnDisk = last;
+    RowBlock page = gathered.build();
+    boolean complete = !hasRowUpTo(end, maxBytes);
+    if (!page.isEmpty()) {
+      Position start = taken;
+      taken = page.last();
+      if (lastOnDisk.isAfter(start)) {
+        store.file().discard(id, start, taken);
+      }
     }
-    blocks.forEach(block -> store.disk.onSpilled(this, block));
+    store.disk.forgetUpTo(this, complete ? upTo : taken.commitTs() - 1);
+    startReadAhead(end, maxBytes);
+    return new Page(page, upTo, complete);
   }
 
-  /** Tells the store what has changed on the heap. */
-  private void account() {
-    store.charge(this, rows.heapBytes() - heapBytes);
-    store.rowsInMemory.addAndGet(rows.size() - rowsCounted);
-    rowsCounted = rows.size();
+  /** Of the two heaps, the one with the lowest row. It is empty only if both are. */
+  private SortedRows lowest() {
+    return outgoing.isEmpty() || (!rows.isEmpty() && rows.first().compareTo(outgoing.first()) <= 0)
+        ? rows
+        : outgoing;
   }
 
   /** First loads every block that could hold the lowest row. */
   private boolean hasRowUpTo(Position end, long pageBytes) {
     while (unloadedFrom != null
         && end.isAfter(unloadedFrom)
-        && (rows.isEmpty() || rows.first().compareTo(unloadedFrom) >= 0)) {
-      load(unloadedFrom, end, pageBytes);
+        && (lowest().isEmpty() || lowest().first().compareTo(unloadedFrom) >= 0)) {
+      ReadAhead begun = readAhead;
+      readAhead = null;
+      if (begun == null) {
+        onLoaded(store.file().read(id, unloadedFrom, end, Math.max(pageBytes, spareBytes())), end);
+      } else {
+        onLoaded(resultOf(begun.read()), begun.end());
+      }
     }
-    return !rows.isEmpty() && rows.first().compareTo(end) <= 0;
+    return !lowest().isEmpty() && lowest().first().compareTo(end) <= 0;
   }
 
-  private void load(Position from, Position end, long pageBytes) {
-    // Each read costs a seek in every file, so it takes more than a page while there is room.
-    long spare = Math.min(MAX_LOAD_BYTES, (store.memoryBudget / 2 - store.memoryUsed()) / 8);
-    SpillFile.Loaded loaded = store.file().read(id, from, end, Math.max(pageBytes, spare));
+  private void onLoaded(SpillFile.Loaded loaded, Position end) {
     for (RowBlock block : loaded.blocks()) {
       store.disk.onLoaded(this, block);
       rows.add(block.upTo(ceiling));
@@ -191,5 +273,81 @@ public final class TableLog extends EventStore.Tenant {
     account();
     unloadedFrom = loaded.next() == null && lastOnDisk.isAfter(end) ? end : loaded.next();
     spills = unloadedFrom == null ? 0 : spills;
+  }
+
+  /** Each read costs a seek in every file, so it takes more than a page while there is room. */
+  private long spareBytes() {
+    return Math.min(MAX_LOAD_BYTES, (store.memoryBudget / 2 - store.memoryUsed()) / 8);
+  }
+
+  private void startReadAhead(Position end, long pageBytes) {
+    Position from = unloadedFrom;
+    long bytes = spareBytes();
+    if (readAhead == null && from != null && end.isAfter(from) && bytes >= pageBytes) {
+      long log = id;
+      FutureTask<SpillFile.Loaded> read =
+          new FutureTask<>(() -> store.file().read(log, from, end, bytes));
+      readAhead = new ReadAhead(end, bytes, read);
+      store.runOnIoThread(read);
+    }
+  }
+
+  private void dropReadAhead() {
+    if (readAhead != null) {
+      readAhead.read().cancel(false);
+      readAhead = null;
+    }
+  }
+
+  /** A read that the I/O thread has not begun runs here, so it never waits behind a spill. */
+  private static SpillFile.Loaded resultOf(FutureTask<SpillFile.Loaded> read) {
+    read.run();
+    try {
+      return read.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while the event store reads.", e);
+    }
+  }
+
+  private void admitArrived() {
+    synchronized (arrived) {
+      if (!arrived.isEmpty()) {
+        // An add cannot see how far a take that is under way will go.
+        requireAboveTaken(arrived.first());
+      }
+      moveArrived();
+    }
+  }
+
+  /** Needs both monitors. The ceiling may have fallen since the rows were added. */
+  private void moveArrived() {
+    bytesCounted += arrived.heapBytes();
+    rowsCounted += arrived.size();
+    if (ceiling != NO_CEILING) {
+      arrived.cut(ceiling);
+    }
+    rows.moveFrom(arrived);
+  }
+
+  private void requireAboveTaken(RowCursor added) {
+    Position released = taken;
+    if (added.compareTo(released) <= 0) {
+      throw new IllegalStateException(
+          "A row at commit ts %d came after %s was released."
+              .formatted(added.commitTs(), released));
+    }
+  }
+
+  /** Tells the store what has changed on the heap, arrivals aside. */
+  private void account() {
+    long bytes = rows.heapBytes() + outgoingBytes + (readAhead == null ? 0 : readAhead.bytes());
+    long count = rows.size() + outgoing.size();
+    store.rowsInMemory.addAndGet(count - rowsCounted);
+    store.charge(this, bytes - bytesCounted);
+    bytesCounted = bytes;
+    rowsCounted = count;
   }
 }

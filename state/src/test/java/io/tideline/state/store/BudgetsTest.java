@@ -39,6 +39,7 @@ class BudgetsTest {
         for (long commitTs : scan) {
           log.add(List.of(row(commitTs, 0)));
           assertThat(store.memoryUsed()).isLessThanOrEqualTo(MEMORY);
+          store.awaitSpills();
           assertThat(store.disk.used()).isLessThanOrEqualTo(DISK);
         }
         from = drain(log, backlog, released);
@@ -100,6 +101,7 @@ class BudgetsTest {
         }
       }
 
+      store.awaitSpills();
       assertThat(small.ceiling()).isEqualTo(TableLog.NO_CEILING);
       assertThat(huge.ceiling()).isBetween(10L, 10L + rows / 4);
       List<Long> released = new ArrayList<>();

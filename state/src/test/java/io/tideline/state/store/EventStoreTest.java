@@ -45,6 +45,7 @@ class EventStoreTest {
         while (!log.take(Long.MAX_VALUE, 5_000)) {}
         assertThat(log.released).isGreaterThan(500);
       }
+      store.awaitSpills();
       assertThat(store.memoryUsed()).isZero();
       assertThat(store.rows()).isZero();
       assertThat(dir.toFile().list()).hasSize(budget == Long.MAX_VALUE ? 0 : 2);
@@ -78,6 +79,7 @@ class EventStoreTest {
       }
       while (!log.take(Long.MAX_VALUE, 5_000)) {}
       assertThat(log.released).isGreaterThan(10_000);
+      store.awaitSpills();
       assertThat(store.memoryUsed() + store.rows()).isZero();
     }
   }

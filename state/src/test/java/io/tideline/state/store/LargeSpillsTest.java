@@ -62,6 +62,7 @@ class LargeSpillsTest {
     try (EventStore store = new EventStore(MEMORY, Long.MAX_VALUE, dir)) {
       TableLog log = store.newLog();
       add(log, 0, 400);
+      store.awaitSpills();
       Path next = blockFiles().get(0).toPath().resolveSibling(blockFiles().size() + ".rows");
       Files.createDirectory(next);
 
@@ -77,6 +78,7 @@ class LargeSpillsTest {
     try (EventStore store = new EventStore(MEMORY, Long.MAX_VALUE, dir)) {
       TableLog log = store.newLog();
       add(log, 0, 400);
+      store.awaitSpills();
       Files.delete(blockFiles().get(0).toPath());
 
       assertThatThrownBy(() -> takeUpTo(log, 400, new ArrayList<>()))
