@@ -15,31 +15,23 @@
   <packaging>pom</packaging>
   <description>Builds the archive: the launcher, the job jar, and the command line's libraries.</description>
 
+  <properties>
+    <notice.files>**/*LICENSE*,**/*NOTICE*,**/COPYING*,**/license/**,**/licenses/**</notice.files>
+  </properties>
+
   <dependencies>
-    <!-- Only to be built first: the archive takes their shaded jars. -->
+    <!-- The archive takes their shaded jars, and licenses/ lists the libraries inside them. -->
     <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-job</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
       <artifactId>tideline-flink-connector</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <!-- Flink's file systems and plugin loader. -->
     <dependency>
@@ -67,6 +59,57 @@
             <configuration>
               <outputDirectory>${project.build.directory}/cli</outputDirectory>
               <includeScope>runtime</includeScope>
+            </configuration>
+          </execution>
+          <execution>
+            <id>notices-in-shaded-jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <includeScope>provided</includeScope>
+              <excludeGroupIds>io.tideline</excludeGroupIds>
+              <includes>${notice.files}</includes>
+              <excludes>**/*.class</excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>notices-in-cli</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>io.tideline</excludeGroupIds>
+              <includes>${notice.files}</includes>
+              <excludes>**/*.class</excludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>add-third-party</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+              <acceptPomPackaging>true</acceptPomPackaging>
+              <force>true</force>
+              <excludedScopes>test</excludedScopes>
+              <excludedGroups>io\.tideline</excludedGroups>
+              <failOnMissing>true</failOnMissing>
             </configuration>
           </execution>
         </executions>

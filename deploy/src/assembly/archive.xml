@@ -41,5 +41,9 @@
       <directory>target/cli</directory>
       <outputDirectory>lib/cli</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>target/licenses</directory>
+      <outputDirectory>licenses</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>
