@@ -62,8 +62,12 @@ public final class Feed implements AutoCloseable {
   }
 
   public Feed(LocalStack stack, String pdAddresses, KafkaBroker kafka, String id) {
+    this(stack, pdAddresses, kafka, id, id);
+  }
+
+  public Feed(LocalStack stack, String pdAddresses, KafkaBroker kafka, String id, String topic) {
     this.id = id;
-    topic = id;
+    this.topic = topic;
     brokers = kafka.bootstrapServers();
     this.stack = stack;
     rest = stack.rest;

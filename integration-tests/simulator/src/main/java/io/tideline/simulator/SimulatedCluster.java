@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** PD members and TiKV stores on loopback ports, and the means to act out a scenario on them. */
@@ -86,6 +87,19 @@ public final class SimulatedCluster implements AutoCloseable {
   public void advanceClock(Duration forward) {
     synchronized (parts.simulation) {
       parts.simulation.oracle().jump(forward);
+    }
+  }
+
+  /**
+   * Runs a transaction whose timestamps are the same in every run, and returns its commit ts. They
+   * count up from {@code time}, which must lie ahead. Advance the clock past it afterwards.
+   */
+  public long commitAt(Instant time, Consumer<Transaction> writes) {
+    synchronized (parts.simulation) {
+      parts.simulation.oracle().countFrom(time);
+      Transaction transaction = begin();
+      writes.accept(transaction);
+      return transaction.commit();
     }
   }
 

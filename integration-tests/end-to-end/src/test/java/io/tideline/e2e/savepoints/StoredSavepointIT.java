@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.e2e.Checkout;
 import io.tideline.e2e.Feed;
 import io.tideline.e2e.LocalStack;
+import io.tideline.harness.flink.StoredSavepoints;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
 import io.tideline.harness.validate.Validators;
@@ -17,7 +18,6 @@ import io.tideline.simulator.core.Hold;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import io.tideline.tikv.Tso;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,11 +25,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Restores the savepoints that releases have written. Each was taken at one point of the same
@@ -64,7 +67,7 @@ class StoredSavepointIT {
     cluster.begin().insert(small, 2, 2).commit();
     cluster.advanceClock(HOUR);
     feed =
-        new Feed(stack, cluster.pdAddresses(), stack.kafka, "stored")
+        new Feed(stack, cluster.pdAddresses(), stack.kafka, "stored", "stored-" + UUID.randomUUID())
             .from(START_TS)
             .flags("--startup=initial");
   }
@@ -75,9 +78,10 @@ class StoredSavepointIT {
     cluster.close();
   }
 
-  @Test
-  void theFirstIsRestoredAtAnotherParallelism() throws Exception {
-    Path stored = STORED.resolve("0.1.0");
+  @ParameterizedTest
+  @ValueSource(strings = {"0.1.0", "707bd43/mid-snapshot"})
+  void aSnapshotGoesOnAtAnotherParallelism(String name) throws Exception {
+    Path stored = STORED.resolve(name);
     Set<String> sent = Set.copyOf(Files.readAllLines(stored.resolve("sent-ids.txt")));
     cluster
         .ledger()
@@ -146,8 +150,8 @@ class StoredSavepointIT {
             .toList();
     assertThat(ids).hasSizeBetween(1, BIG_ROWS - 1);
     Path target =
-        Files.createDirectories(STORED.resolve(System.getProperty("tideline.storeSavepoint")));
-    Files.copy(Path.of(URI.create(savepoint)).resolve("_metadata"), target.resolve("_metadata"));
+        STORED.resolve(System.getProperty("tideline.storeSavepoint")).resolve("mid-snapshot");
+    StoredSavepoints.copy(savepoint, target);
     Files.write(target.resolve("sent-ids.txt"), ids);
   }
 }

@@ -1,6 +1,7 @@
 package io.tideline.simulator.core;
 
 import java.time.Duration;
+import java.time.Instant;
 
 /** The timestamp oracle: the wall clock, plus any jumps. */
 public final class Oracle {
@@ -25,6 +26,15 @@ public final class Oracle {
   public long next(int count) {
     last = Math.max(last, (System.currentTimeMillis() + jumpedMillis) << LOGICAL_BITS) + count;
     return last;
+  }
+
+  /** Counts on from a time that the clock has not reached, whatever the clock shows. */
+  public void countFrom(Instant time) {
+    long first = time.toEpochMilli() << LOGICAL_BITS;
+    if (first <= next()) {
+      throw new IllegalArgumentException("The clock has passed " + time);
+    }
+    last = first;
   }
 
   public void jump(Duration forward) {
