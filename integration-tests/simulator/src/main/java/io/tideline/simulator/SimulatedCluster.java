@@ -107,6 +107,11 @@ public final class SimulatedCluster implements AutoCloseable {
     return parts.tidb.ledger();
   }
 
+  /** The users' tables and views that exist now. */
+  public List<Table> tables() {
+    return parts.tidb.tables();
+  }
+
   /** Creates the database too, if there is none. */
   public Table createTable(String database, String name, Column... columns) {
     return createTable(TableSpec.table(database, name, columns));

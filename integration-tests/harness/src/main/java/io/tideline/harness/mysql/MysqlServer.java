@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,10 +95,11 @@ public final class MysqlServer implements AutoCloseable {
 
   /** A new session with no default database. */
   public Connection connect() throws SQLException {
-    return DriverManager.getConnection(
-        "jdbc:mariadb://%s:%d/?allowPublicKeyRetrieval=true".formatted(Loopback.HOST, port),
-        USER,
-        password);
+    return login().connect();
+  }
+
+  public MysqlLogin login() {
+    return new MysqlLogin(Loopback.HOST, port, USER + ":" + password);
   }
 
   /** Sends SIGKILL, if the server runs, and keeps its data. */

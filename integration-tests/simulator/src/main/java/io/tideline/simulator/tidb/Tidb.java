@@ -5,6 +5,7 @@ import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.encoding.Keys;
 import io.tideline.simulator.mvcc.MvccStore;
 import io.tideline.simulator.region.Regions;
+import java.util.List;
 
 /** The SQL layer of a freshly bootstrapped cluster, as the rest of the simulator sees it. */
 public final class Tidb {
@@ -23,6 +24,15 @@ public final class Tidb {
 
   public Ledger ledger() {
     return catalog.ledger;
+  }
+
+  public List<Table> tables() {
+    synchronized (catalog.simulation) {
+      return catalog.databases.stream()
+          .filter(database -> database.id != Catalog.SYSTEM_DATABASE)
+          .flatMap(database -> catalog.tablesIn(database).stream())
+          .toList();
+    }
   }
 
   public Table jobTable() {

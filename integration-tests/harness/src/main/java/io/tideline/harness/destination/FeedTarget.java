@@ -1,0 +1,41 @@
+package io.tideline.harness.destination;
+
+import io.tideline.harness.validate.Scope;
+import io.tideline.harness.validate.TableContents;
+import io.tideline.harness.validate.Verdict;
+import io.tideline.ledger.Ledger;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Future;
+
+/** One feed's part of a destination: where it writes, and the reader of what it wrote. */
+public interface FeedTarget extends AutoCloseable {
+  String feedId();
+
+  String sinkUri();
+
+  /** How the names of the feed's databases in TiDB must begin, if the destination shares them. */
+  String databasePrefix();
+
+  /**
+   * Holds what the destination has, and the history of what it was given, against what TiDB
+   * committed. TiDB must have committed nothing since the scope's end.
+   *
+   * @param tables the captured tables as they are at that end
+   */
+  Verdict judge(Ledger ledger, Scope scope, List<TableContents> tables) throws IOException;
+
+  /** What the destination was given, in its order, to look into a failure. */
+  List<String> history() throws IOException;
+
+  /** What the feed keeps there for its own use, which {@code tideline remove} must clear. */
+  List<String> bookkeeping() throws IOException;
+
+  /** Sets one of {@link DestinationUnderTest#cuts}. The result is done once it has struck. */
+  default Future<?> cut(Cut cut) {
+    throw new IllegalArgumentException("This destination has no cut " + cut);
+  }
+
+  @Override
+  void close() throws IOException;
+}

@@ -1,0 +1,30 @@
+package io.tideline.harness.validate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces long values by digests, so that the judge need not hold each several times. */
+public final class Digests {
+  private static final int LONGEST = 100;
+
+  private Digests() {}
+
+  /** Leaves its own results as they are. */
+  public static Map<String, @Nullable String> shorten(Map<String, @Nullable String> row) {
+    Map<String, @Nullable String> shortened = new LinkedHashMap<>();
+    row.forEach(
+        (column, value) ->
+            shortened.put(
+                column,
+                value == null || value.length() <= LONGEST
+                    ? value
+                    : value.substring(0, 20)
+                        + "..."
+                        + UUID.nameUUIDFromBytes(value.getBytes(UTF_8))));
+    return shortened;
+  }
+}
