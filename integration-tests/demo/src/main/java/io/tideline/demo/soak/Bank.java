@@ -4,6 +4,7 @@ import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.longtext;
 import static io.tideline.simulator.types.Columns.varchar;
 
+import io.tideline.harness.validate.TableContents;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The workload. Every transaction leaves the sum of all balances as it is. One thread calls {@link
@@ -20,7 +22,7 @@ import java.util.Random;
  */
 final class Bank {
   static final String BALANCE = "balance";
-  static final String DATABASE = "bank";
+  private static final String DATABASE = "bank";
   static final String OUTSIDE = "outside";
 
   private static final int ACCOUNTS = 90;
@@ -45,11 +47,20 @@ final class Bank {
   private final List<Table> books;
   private final List<Table> vaults;
   private final BankDdl ddl;
+  private final String database;
+  private final String outside;
+  private final @Nullable CoinJar coins;
   private final List<Account> accounts = new ArrayList<>();
   private long lastAccountId;
   private long lastInjectedId;
 
-  Bank(SimulatedCluster tikv, long seed, History history) {
+  /**
+   * @param prefix of its databases' names
+   * @param keyless whether it has a table without a key too
+   */
+  Bank(SimulatedCluster tikv, long seed, String prefix, boolean keyless, History history) {
+    database = prefix + DATABASE;
+    outside = prefix + OUTSIDE;
     this.tikv = tikv;
     random = Fault.random(seed, "bank");
     books =
@@ -61,8 +72,9 @@ final class Bank {
         List.of(
             tikv.createTable(money("vault_in", bigint("id"))),
             tikv.createTable(money("vault_out", bigint("id"))));
-    archive = tikv.createTable(DATABASE, "archive", bigint("id").primaryKey(), longtext("page"));
-    ddl = new BankDdl(tikv, books, random, history);
+    archive = tikv.createTable(database, "archive", bigint("id").primaryKey(), longtext("page"));
+    ddl = new BankDdl(tikv, prefix, database, books, random, history);
+    coins = keyless ? new CoinJar(tikv, database, Fault.random(seed, "coins")) : null;
     Transaction opening = tikv.begin();
     for (int i = 0; i < ACCOUNTS; i++) {
       accounts.add(new Account(books.get(i % books.size()), ++lastAccountId, OPENING_BALANCE));
@@ -71,14 +83,29 @@ final class Bank {
     opening.commit();
   }
 
-  static boolean isCaptured(String database, String table) {
-    return !database.equals(OUTSIDE);
+  boolean isCaptured(String database, String table) {
+    return !database.equals(outside);
+  }
+
+  /** The captured tables as they are now. */
+  List<TableContents> contents() {
+    return tikv.tables().stream()
+        .filter(table -> isCaptured(table.database(), table.name()))
+        .map(
+            table ->
+                new TableContents(
+                    table.database(),
+                    table.name(),
+                    table.columns().stream().map(Column::name).toList(),
+                    table.rows()))
+        .toList();
   }
 
   /** Returns the ts at which the ledger now expects them. */
   long expectExistingRows() {
     long ts = tikv.now();
-    books.forEach(table -> tikv.ledger().addExisting(DATABASE, table.name(), ts, table.rows()));
+    contents()
+        .forEach(table -> tikv.ledger().addExisting(database, table.name(), ts, table.rows()));
     return ts;
   }
 
@@ -100,6 +127,9 @@ final class Bank {
     Account payer = pay(transaction, accounts.get(from), -amount);
     Account payee = pay(transaction, accounts.get(to), amount);
     ddl.writeJournal(transaction);
+    if (coins != null) {
+      coins.change(transaction);
+    }
     if (end(transaction)) {
       accounts.set(from, payer);
       accounts.set(to, payee);
@@ -219,7 +249,7 @@ final class Bank {
     return Long.toString(account.id);
   }
 
-  private static TableSpec money(String name, Column id) {
-    return TableSpec.table(DATABASE, name, id.primaryKey(), bigint(BALANCE).notNull());
+  private TableSpec money(String name, Column id) {
+    return TableSpec.table(database, name, id.primaryKey(), bigint(BALANCE).notNull());
   }
 }

@@ -29,6 +29,9 @@ final class BankDdl {
   final Table journal;
 
   private final SimulatedCluster tikv;
+  private final String prefix;
+  private final String database;
+  private final String outside;
   private final List<Table> books;
   private final Random random;
   private final History history;
@@ -39,17 +42,26 @@ final class BankDdl {
   private boolean draftsCaptured = true;
   private long serial;
 
-  BankDdl(SimulatedCluster tikv, List<Table> books, Random random, History history) {
+  BankDdl(
+      SimulatedCluster tikv,
+      String prefix,
+      String database,
+      List<Table> books,
+      Random random,
+      History history) {
+    this.prefix = prefix;
+    this.database = database;
+    outside = prefix + Bank.OUTSIDE;
     this.tikv = tikv;
     this.books = books;
     this.random = random;
     this.history = history;
-    tikv.ddl().createDatabase(Bank.OUTSIDE).finish();
+    tikv.ddl().createDatabase(outside).finish();
     journal =
         tikv.createTable(
-            entries(Bank.DATABASE, "journal")
+            entries(database, "journal")
                 .partitionByRange("id", FIRST_PARTITION, TableSpec.MAXVALUE));
-    drafts = tikv.createTable(entries(Bank.DATABASE, "drafts"));
+    drafts = tikv.createTable(entries(database, "drafts"));
   }
 
   void writeJournal(Transaction transfer) {
@@ -82,7 +94,7 @@ final class BankDdl {
 
   private void advance(DdlJob job) {
     long ts = job.step();
-    boolean captured = Bank.isCaptured(drafts.database(), drafts.name());
+    boolean captured = !drafts.database().equals(outside);
     if (captured && !draftsCaptured) {
       // Rows that arrive with their table count as committed just after it.
       tikv.ledger().addExisting(drafts.database(), drafts.name(), ts + 1, drafts.rows());
@@ -124,11 +136,11 @@ final class BankDdl {
                 () ->
                     tikv.ddl()
                         .renameTables(
-                            new Rename(book, Bank.DATABASE, "spare"),
-                            new Rename(other, Bank.DATABASE, book.name()),
-                            new Rename(book, Bank.DATABASE, other.name()))));
+                            new Rename(book, database, "spare"),
+                            new Rename(other, database, book.name()),
+                            new Rename(book, database, other.name()))));
       }
-      case 3 -> plan("rename " + book, List.of(() -> book.ddl().rename(Bank.DATABASE, name)));
+      case 3 -> plan("rename " + book, List.of(() -> book.ddl().rename(database, name)));
       case 4 ->
           plan(
               "partition " + books.get(0) + " and undo it",
@@ -156,8 +168,8 @@ final class BankDdl {
           plan(
               "rename the drafts out of the filter and back",
               List.of(
-                  () -> drafts.ddl().rename(Bank.OUTSIDE, "drafts"),
-                  () -> drafts.ddl().rename(Bank.DATABASE, "drafts")));
+                  () -> drafts.ddl().rename(outside, "drafts"),
+                  () -> drafts.ddl().rename(database, "drafts")));
       case 8 ->
           plan(
               "drop and create the drafts",
@@ -166,11 +178,11 @@ final class BankDdl {
           plan(
               "drop the drafts with database " + name,
               List.of(
-                  () -> tikv.ddl().createDatabase(name),
-                  () -> drafts.ddl().rename(name, "drafts"),
+                  () -> tikv.ddl().createDatabase(prefix + name),
+                  () -> drafts.ddl().rename(prefix + name, "drafts"),
                   () -> {
                     closeDrafts();
-                    return tikv.ddl().dropDatabase(name);
+                    return tikv.ddl().dropDatabase(prefix + name);
                   },
                   this::createDrafts));
     }
@@ -187,7 +199,7 @@ final class BankDdl {
   }
 
   private DdlJob createDrafts() {
-    DdlJob job = tikv.ddl().createTables(entries(Bank.DATABASE, "drafts"));
+    DdlJob job = tikv.ddl().createTables(entries(database, "drafts"));
     drafts = job.table();
     return job;
   }

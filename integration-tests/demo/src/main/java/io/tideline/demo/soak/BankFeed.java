@@ -1,9 +1,11 @@
 package io.tideline.demo.soak;
 
+import io.tideline.harness.destination.Cut;
+import io.tideline.harness.destination.FeedTarget;
+import io.tideline.harness.destination.SafePoints;
 import io.tideline.harness.flink.FlinkRest;
 import io.tideline.harness.flink.FlinkRestException;
-import io.tideline.harness.validate.Message;
-import io.tideline.harness.validate.TopicReader;
+import io.tideline.harness.kafka.TopicTarget;
 import io.tideline.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -15,30 +17,40 @@ import java.util.Map;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** One seed's changefeed, through all the jobs that it is resumed as, and its topic. */
+/**
+ * One seed's changefeed, through all the jobs that it is resumed as, and its part of the
+ * destination.
+ */
 final class BankFeed implements AutoCloseable {
   static final int MAX_PARALLELISM = 3;
   private static final int BLOCKED_CHECKPOINTS = 50;
   private static final int CLOSE_POLLS = 400;
 
   final Checkpoints checkpoints;
+  final FeedTarget target;
 
   private final Rig rig;
   private final FlinkRest rest;
   private final History history;
   private final Random random;
   private final Path dir;
-  private final TopicReader topic;
+  private final SimulatedCluster tikv;
   private final List<String> arguments = new ArrayList<>();
   private volatile String job = "";
 
-  BankFeed(Rig rig, SimulatedCluster tikv, long seed, History history) throws IOException {
+  BankFeed(Rig rig, SimulatedCluster tikv, long seed, History history) throws Exception {
+    this.tikv = tikv;
     this.rig = rig;
     this.history = history;
     rest = rig.flink.rest();
     random = Fault.random(seed, "feed");
-    String id = "seed-" + Long.toUnsignedString(seed);
-    dir = Files.createDirectory(rig.workspace.dir().resolve(id));
+    String name = "seed-" + Long.toUnsignedString(seed);
+    String memory = List.of("1kb", "16kb", "256kb").get(random.nextInt(3));
+    target =
+        rig.whileDestinationIsUp(
+            () -> rig.destination.open(name, random, Fault.hasHugeTransaction(seed)));
+    String id = target.feedId();
+    dir = Files.createDirectory(rig.workspace.dir().resolve(name));
     checkpoints = new Checkpoints(dir, id);
     Path config =
         Files.writeString(
@@ -47,27 +59,35 @@ final class BankFeed implements AutoCloseable {
             gc-retention = "0s"
             event-store-memory = "%s"
             event-store-disk = "1mb"
-            filter.rules = ["*.*", "!%s.*"]
+            force-replicate = %s
+            filter.rules = ["%s*.*", "!%s.*"]
             """
-                .formatted(List.of("1kb", "16kb", "256kb").get(random.nextInt(3)), Bank.OUTSIDE));
+                .formatted(
+                    memory,
+                    isReplica(),
+                    target.databasePrefix(),
+                    target.databasePrefix() + Bank.OUTSIDE));
     arguments.addAll(
         List.of(
             "--pd=" + tikv.pdAddresses(),
-            "--sink-uri=kafka://%s/%s?protocol=canal-json&enable-tidb-extension=true&partition-num=%s&compression=%s"
-                .formatted(
-                    rig.kafka.bootstrapServers(),
-                    id,
-                    1 + random.nextInt(3),
-                    Fault.hasHugeTransaction(seed) ? "lz4" : "none"),
+            "--sink-uri=" + target.sinkUri(),
             "--changefeed-id=" + id,
             "--config=" + config,
             "--startup=initial"));
-    topic = new TopicReader(rig.kafka.bootstrapServers(), id);
+  }
+
+  /** Whether the destination keeps tables, and not a log of messages. */
+  boolean isReplica() {
+    return !(target instanceof TopicTarget);
   }
 
   void start(long ts) throws Exception {
     arguments.add("--start-ts=" + ts);
-    rig.whileKafkaIsUp(() -> submit(null));
+    rig.whileDestinationIsUp(
+        () -> {
+          submit(null);
+          return null;
+        });
   }
 
   /** From the newest checkpoint or savepoint, at a random parallelism. */
@@ -151,7 +171,10 @@ final class BankFeed implements AutoCloseable {
     return job;
   }
 
-  /** Returns right after the next checkpoint is stored, mostly before Kafka has committed it. */
+  /**
+   * Returns right after the next checkpoint is stored, mostly before the destination has committed
+   * it.
+   */
   void awaitCheckpoint() throws IOException {
     long before = newestId();
     rest.await(
@@ -165,21 +188,16 @@ final class BankFeed implements AutoCloseable {
         });
   }
 
-  void awaitWatermark(long ts) {
+  /** Returns once the cut has struck. */
+  void cut(Cut cut) {
+    rest.await(job, "the cut " + cut, target.cut(cut)::isDone);
+  }
+
+  void awaitDelivery(long ts) {
     try {
-      rest.await(
-          job,
-          "a watermark at " + ts,
-          () -> {
-            topic.poll();
-            return topic.watermark() >= ts;
-          });
+      rest.await(job, "the delivery of " + ts, () -> delivered() >= ts);
     } catch (AssertionError e) {
-      history.note(
-          "stuck at watermark "
-              + topic.watermark()
-              + "; the readers say "
-              + rest.metric(job, ".stall"));
+      history.note("stuck at " + delivered() + "; the readers say " + rest.metric(job, ".stall"));
       throw e;
     }
   }
@@ -209,14 +227,21 @@ final class BankFeed implements AutoCloseable {
     return runs;
   }
 
-  List<Message> readTopic() {
-    return topic.readToEnd();
+  @Override
+  public void close() throws Exception {
+    rig.whileDestinationIsUp(
+        () -> {
+          target.close();
+          return null;
+        });
+    rig.workspace.deleteAllButLogs(dir);
   }
 
-  @Override
-  public void close() throws IOException {
-    topic.close();
-    rig.workspace.deleteAllButLogs(dir);
+  /** A topic's watermark. Elsewhere the safe point, by which the feed claims that all is there. */
+  private long delivered() {
+    return target instanceof TopicTarget topic
+        ? topic.watermark()
+        : SafePoints.positionOf(target.feedId(), tikv.gc().servicePoints());
   }
 
   private long newestId() throws IOException {

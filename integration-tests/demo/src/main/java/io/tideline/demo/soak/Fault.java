@@ -1,10 +1,13 @@
 package io.tideline.demo.soak;
 
+import io.tideline.harness.destination.Cut;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of fault. */
 enum Fault {
@@ -31,9 +34,14 @@ enum Fault {
   SAVEPOINT,
   PAUSE,
   CANCEL,
-  KAFKA_DOWN,
+  DESTINATION_DOWN,
   KILL,
-  KILL_JOB_MANAGER;
+  KILL_JOB_MANAGER,
+  CONNECTIONS_CUT(Cut.NOW),
+  COMMIT_LOST(Cut.COMMIT_LOST),
+  COMMIT_LATE(Cut.COMMIT_LATE),
+  COMMIT_UNANSWERED(Cut.COMMIT_UNANSWERED),
+  DDL_UNANSWERED(Cut.DDL_UNANSWERED);
 
   /** A huge transaction takes longer than all other faults together. */
   private static final int SEEDS_PER_HUGE_TRANSACTION = 5;
@@ -42,9 +50,21 @@ enum Fault {
   private static final List<Fault> REPEATED =
       List.of(TASK_FAILURE, TASK_FAILURE, CANCEL, REGION_TROUBLE);
 
+  /** Null unless it breaks connections to the destination. */
+  final @Nullable Cut cut;
+
+  Fault() {
+    this(null);
+  }
+
+  Fault(@Nullable Cut cut) {
+    this.cut = cut;
+  }
+
   /** Deals from shuffled decks, so that a plan of one deck's length has each of its kinds. */
-  static List<Fault> plan(long seed, int length, boolean kill) {
+  static List<Fault> plan(long seed, int length, boolean kill, Set<Cut> cuts) {
     List<Fault> deck = new ArrayList<>(List.of(values()));
+    deck.removeIf(fault -> fault.cut != null && !cuts.contains(fault.cut));
     deck.addAll(REPEATED);
     deck.remove(kill ? TASK_FAILURE : KILL);
     deck.removeIf(fault -> fault == KILL_JOB_MANAGER && !kill);
@@ -71,7 +91,8 @@ enum Fault {
     return new Random(seed * 0x9E3779B97F4A7C15L + purpose.hashCode());
   }
 
-  String label() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  /** An outage has the destination's name, as in {@code kafka-down}. */
+  String label(String destination) {
+    return name().replace("DESTINATION", destination).toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -14,16 +14,22 @@ final class History {
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS");
 
   private final LongSupplier ts;
+  private final String destination;
   private final List<String> lines = new ArrayList<>();
   private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
 
-  History(LongSupplier ts) {
+  History(LongSupplier ts, String destination) {
+    this.destination = destination;
     this.ts = ts;
   }
 
   synchronized void add(Fault fault, String detail) {
     counts.merge(fault, 1, Integer::sum);
-    note(fault.label() + " " + detail);
+    note(fault.label(destination) + " " + detail);
+  }
+
+  void announce(Fault fault) {
+    note("next: " + fault.label(destination));
   }
 
   /** Something that is no fault. */

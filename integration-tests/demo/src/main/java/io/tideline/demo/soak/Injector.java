@@ -1,5 +1,6 @@
 package io.tideline.demo.soak;
 
+import io.tideline.harness.destination.Cut;
 import io.tideline.simulator.Faults;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Hold;
@@ -10,8 +11,10 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Carries out one seed's faults. Those that last end by themselves, so that they overlap. */
@@ -30,6 +33,7 @@ final class Injector implements AutoCloseable {
   private final Random random;
   private final Map<Fault, Integer> planned = new EnumMap<>(Fault.class);
   private final List<CompletableFuture<Void>> lasting = new ArrayList<>();
+  private final List<Future<?>> ddlCuts = new ArrayList<>();
   private long cutsSeen;
 
   Injector(Rig rig, SimulatedCluster tikv, Bank bank, BankFeed feed, long seed, History history) {
@@ -47,11 +51,11 @@ final class Injector implements AutoCloseable {
     int times = planned.merge(fault, 1, Integer::sum);
     int choice = random.nextInt(1000);
     switch (fault) {
-      case KAFKA_DOWN -> rig.stopKafka(history, times, choice);
+      case DESTINATION_DOWN -> rig.stopDestination(history, times, choice);
       case KILL -> rig.withJobManager(() -> rig.killTaskManager(feed, history, times, choice));
       case KILL_JOB_MANAGER -> rig.killJobManager(history, times);
       default -> {
-        history.note("next: " + fault.label());
+        history.announce(fault);
         rig.withJobManager(() -> history.add(fault, strike(fault, choice)));
       }
     }
@@ -59,6 +63,11 @@ final class Injector implements AutoCloseable {
 
   long cutsSeen() {
     return cutsSeen;
+  }
+
+  /** Those that have met a DDL so far. */
+  long ddlCutsSeen() {
+    return ddlCuts.stream().filter(Future::isDone).count();
   }
 
   /** Waits until every fault has ended. */
@@ -71,7 +80,7 @@ final class Injector implements AutoCloseable {
   private void letTimePass() throws Exception {
     int choice = random.nextInt(12);
     if (choice == 0) {
-      feed.awaitWatermark(tikv.now());
+      feed.awaitDelivery(tikv.now());
     } else if (choice < 4) {
       feed.awaitCheckpoint();
     } else {
@@ -151,7 +160,15 @@ final class Injector implements AutoCloseable {
         feed.resume();
         yield "for " + choice / 2 + " ms";
       }
-      case KAFKA_DOWN, KILL, KILL_JOB_MANAGER ->
+      case CONNECTIONS_CUT, COMMIT_LOST, COMMIT_LATE, COMMIT_UNANSWERED -> {
+        feed.cut(Objects.requireNonNull(fault.cut));
+        yield "";
+      }
+      case DDL_UNANSWERED -> {
+        ddlCuts.add(feed.target.cut(Cut.DDL_UNANSWERED));
+        yield "at the next DDL, if one comes";
+      }
+      case DESTINATION_DOWN, KILL, KILL_JOB_MANAGER ->
           throw new IllegalArgumentException(fault + " is the rig's");
     };
   }

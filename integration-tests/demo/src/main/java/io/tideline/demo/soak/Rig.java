@@ -1,12 +1,13 @@
 package io.tideline.demo.soak;
 
 import io.tideline.demo.Workspace;
+import io.tideline.harness.destination.DestinationUnderTest;
 import io.tideline.harness.flink.StandaloneFlink;
-import io.tideline.harness.kafka.KafkaBroker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -17,20 +18,25 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  */
 final class Rig {
   final Workspace workspace;
-  final KafkaBroker kafka;
+  final DestinationUnderTest destination;
   final StandaloneFlink flink;
   final String jarId;
   final long heapBytes;
 
   private final Map<BankFeed, History> feeds = new ConcurrentHashMap<>();
-  private final Object kafkaTurn = new Object();
+  private final Object destinationTurn = new Object();
   private final Object flinkTurn = new Object();
   private final ReadWriteLock jobManager = new ReentrantReadWriteLock(/* fair= */ true);
 
-  Rig(Workspace workspace, KafkaBroker kafka, StandaloneFlink flink, String jarId, long heapBytes) {
+  Rig(
+      Workspace workspace,
+      DestinationUnderTest destination,
+      StandaloneFlink flink,
+      String jarId,
+      long heapBytes) {
     this.heapBytes = heapBytes;
     this.workspace = workspace;
-    this.kafka = kafka;
+    this.destination = destination;
     this.flink = flink;
     this.jarId = jarId;
   }
@@ -43,26 +49,27 @@ final class Rig {
     feeds.remove(feed);
   }
 
-  /** A new feed is refused while Kafka is down. A resume is not. */
-  void whileKafkaIsUp(Runnable action) {
-    synchronized (kafkaTurn) {
-      action.run();
+  /** A new feed is refused during an outage, and a reader would fail. A resume is not refused. */
+  <T> T whileDestinationIsUp(Callable<T> action) throws Exception {
+    synchronized (destinationTurn) {
+      return action.call();
     }
   }
 
   /** Makes sure that a seed has been through so many outages. */
-  void stopKafka(History of, int times, int millis) throws InterruptedException {
-    synchronized (kafkaTurn) {
-      if (of.count(Fault.KAFKA_DOWN) < times) {
+  void stopDestination(History of, int times, int millis) throws IOException, InterruptedException {
+    synchronized (destinationTurn) {
+      if (of.count(Fault.DESTINATION_DOWN) < times) {
         feeds
             .values()
             .forEach(
-                history -> history.add(Fault.KAFKA_DOWN, "for " + millis + " ms and its start"));
-        kafka.stop();
+                history ->
+                    history.add(Fault.DESTINATION_DOWN, "for " + millis + " ms and its start"));
+        destination.stop();
         try {
           Thread.sleep(millis);
         } finally {
-          kafka.restart();
+          destination.restart();
         }
       }
     }

@@ -1,17 +1,16 @@
 package io.tideline.demo.soak;
 
 import io.tideline.demo.Workspace;
+import io.tideline.harness.destination.DestinationUnderTest;
 import io.tideline.harness.flink.StandaloneFlink;
-import io.tideline.harness.kafka.KafkaBroker;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.FutureTask;
 import org.slf4j.LoggerFactory;
 
-/** Starts the Kafka and the Flink that all seeds share, and stops as much as has started. */
+/** Starts the destination and the Flink that all seeds share, and stops as much as has started. */
 final class Servers {
   /** Small, so that a transaction can be larger. */
   private static final int HEAP_MIB = 128;
@@ -26,10 +25,13 @@ final class Servers {
     started.push(workspace::deleteAllButLogs);
   }
 
-  synchronized Rig start(int feeds, boolean kill) throws Exception {
-    Callable<KafkaBroker> broker = () -> keep(KafkaBroker.start(workspace.dir().resolve("kafka")));
-    FutureTask<KafkaBroker> kafka = new FutureTask<>(broker);
-    new Thread(kafka, "kafka-start").start();
+  synchronized DestinationUnderTest open(SinkUriFlag.Opener opener) throws IOException {
+    return keep(opener.open(workspace.dir()));
+  }
+
+  synchronized Rig start(DestinationUnderTest destination, int feeds, boolean kill)
+      throws IOException {
+    Path jobJar = destination.jobJar(workspace.root());
     // RocksDB names its log after its directory's whole path, which must fit in a file name.
     Path shortPath = Files.createTempDirectory("tideline-soak");
     started.push(() -> workspace.deleteAllButLogs(shortPath));
@@ -37,7 +39,7 @@ final class Servers {
     StandaloneFlink.Builder builder =
         StandaloneFlink.builder(workspace.dir(), workspace.flinkJars())
             // Loaded once for all jobs, which makes a resume cost a fraction.
-            .library(workspace.jobJar())
+            .library(jobJar)
             .heapMib(heapMib)
             .slots(feeds * BankFeed.MAX_PARALLELISM)
             .config("taskmanager.load-balance.mode", "SLOTS")
@@ -55,9 +57,9 @@ final class Servers {
     }
     return new Rig(
         workspace,
-        kafka.get(),
+        destination,
         flink,
-        flink.rest().upload(flink.manifestOf(workspace.jobJar())),
+        flink.rest().upload(flink.manifestOf(jobJar)),
         (long) heapMib << 20);
   }
 

@@ -2,6 +2,7 @@ package io.tideline.demo.soak;
 
 import io.tideline.demo.Screen;
 import io.tideline.demo.Workspace;
+import io.tideline.harness.destination.DestinationUnderTest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "tideline soak",
     description =
-        "Runs feeds of a simulated bank through real Flink to real Kafka under seeded random faults, and checks every guarantee. Exits with 1 if a seed fails.")
+        "Runs feeds of a simulated bank through real Flink to real Kafka or MySQL under seeded random faults, and checks every guarantee. Exits with 1 if a seed fails.")
 public final class Soak implements Callable<Integer> {
   private static final int FAILED = 1;
   private static final int REFUSED = 2;
@@ -65,6 +66,20 @@ public final class Soak implements Callable<Integer> {
   boolean kill;
 
   @Option(
+      names = "--sink-uri",
+      paramLabel = "URI",
+      description =
+          "The destination; default ${DEFAULT-VALUE}. A bare kafka:// or mysql:// starts a server. mysql://USER:PASSWORD@HOST:PORT/ uses one that exists, through a relay, in databases named tideline_test_* that are dropped afterwards.")
+  String sinkUri = SinkUriFlag.DEFAULT;
+
+  @Option(
+      names = "--mysqld",
+      paramLabel = "PROGRAM",
+      description =
+          "The mysqld or mariadbd that a bare mysql:// starts; default /usr/sbin/mariadbd.")
+  @Nullable Path mysqld;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this text.")
@@ -97,13 +112,27 @@ public final class Soak implements Callable<Integer> {
     if (atOnce < 1 || atOnce > MAX_AT_ONCE) {
       return refuse("--at-once must be from 1 to " + MAX_AT_ONCE);
     }
+    SinkUriFlag.Opener opener;
+    try {
+      opener = SinkUriFlag.parse(sinkUri, mysqld);
+    } catch (IllegalArgumentException e) {
+      return refuse(String.valueOf(e.getMessage()));
+    }
     Workspace workspace = Workspace.create(Path.of(System.getProperty("tideline.root")));
     Servers servers = new Servers(workspace);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(servers)));
     try {
-      screen.say("TiKV and PD are simulated. Flink, RocksDB and Kafka are the real ones.");
+      DestinationUnderTest destination;
+      try {
+        destination = servers.open(opener);
+      } catch (IOException e) {
+        return refuse(String.valueOf(e.getMessage()));
+      }
+      screen.say(
+          "TiKV and PD are simulated. Flink, RocksDB and %s are the real ones."
+              .formatted(destination.name()));
       screen.say("Logs: " + workspace.logs());
-      Tally tally = runSeeds(servers.start(atOnce, kill));
+      Tally tally = runSeeds(servers.start(destination, atOnce, kill));
       tally.lines().forEach(screen::say);
       return tally.ok() ? 0 : FAILED;
     } catch (Exception | AssertionError e) {
@@ -117,16 +146,19 @@ public final class Soak implements Callable<Integer> {
 
   private Tally runSeeds(Rig rig) throws Exception {
     long began = System.nanoTime();
-    Tally tally = new Tally();
+    Tally tally = new Tally(rig.destination.name());
     Callable<Tally> lane =
         () -> {
           for (long n = started.getAndIncrement();
               mayStart(n, began);
               n = started.getAndIncrement()) {
             Outcome outcome =
-                Trial.run(rig, firstSeed + n, Fault.plan(firstSeed + n, faults, kill));
+                Trial.run(
+                    rig,
+                    firstSeed + n,
+                    Fault.plan(firstSeed + n, faults, kill, rig.destination.cuts()));
             tally.add(outcome);
-            screen.say(outcome.report("--faults " + faults + (kill ? " --kill" : "")));
+            screen.say(outcome.report(replayFlags()));
           }
           return tally;
         };
@@ -139,6 +171,14 @@ public final class Soak implements Callable<Integer> {
       lanes.shutdownNow();
     }
     return tally;
+  }
+
+  private String replayFlags() {
+    return "--faults "
+        + faults
+        + (kill ? " --kill" : "")
+        + SinkUriFlag.replay(sinkUri)
+        + (mysqld == null ? "" : " --mysqld " + mysqld);
   }
 
   /** The first seed always runs, so that no verdict is about nothing. */

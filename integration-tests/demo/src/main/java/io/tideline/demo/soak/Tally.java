@@ -13,8 +13,13 @@ final class Tally {
   private final Map<String, Long> faults = new TreeMap<>();
   private final Map<String, Long> seen = new TreeMap<>();
   private final List<Long> failed = new ArrayList<>();
+  private final String destination;
   private Verdict sum = Trial.UNJUDGED;
   private int seeds;
+
+  Tally(String destination) {
+    this.destination = destination;
+  }
 
   synchronized void add(Outcome outcome) {
     seeds++;
@@ -23,7 +28,7 @@ final class Tally {
     }
     outcome
         .faults()
-        .forEach((fault, count) -> faults.merge(fault.label(), (long) count, Long::sum));
+        .forEach((fault, count) -> faults.merge(fault.label(destination), (long) count, Long::sum));
     outcome.seen().forEach((what, count) -> seen.merge(what, count, Long::sum));
     Verdict more = outcome.verdict();
     sum =

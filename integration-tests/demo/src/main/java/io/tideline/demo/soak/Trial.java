@@ -1,15 +1,16 @@
 package io.tideline.demo.soak;
 
+import io.tideline.harness.destination.FeedTarget;
+import io.tideline.harness.kafka.TopicTarget;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
-import io.tideline.harness.validate.Validators;
 import io.tideline.harness.validate.Verdict;
+import io.tideline.ledger.CommittedDdl;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Sent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ final class Trial {
     this.rig = rig;
     this.seed = seed;
     this.tikv = tikv;
-    history = new History(tikv::now);
+    history = new History(tikv::now, rig.destination.name());
   }
 
   static Outcome run(Rig rig, long seed, List<Fault> plan) throws IOException {
@@ -67,8 +68,8 @@ final class Trial {
   }
 
   private void play(List<Fault> plan) throws Exception {
-    Bank bank = new Bank(tikv, seed, history);
     try (BankFeed feed = new BankFeed(rig, tikv, seed, history)) {
+      Bank bank = new Bank(tikv, seed, feed.target.databasePrefix(), feed.isReplica(), history);
       long start = bank.expectExistingRows();
       rig.withJobManager(
           () -> {
@@ -84,10 +85,13 @@ final class Trial {
             injector.inject(plan.get(i));
           }
           seen.put("event-store-cuts", injector.cutsSeen());
+          if (plan.contains(Fault.DDL_UNANSWERED)) {
+            seen.put("ddl-cuts", injector.ddlCutsSeen());
+          }
         }
         bank.finishDdl();
         end = tikv.now();
-        rig.withJobManager(() -> feed.awaitWatermark(end));
+        rig.withJobManager(() -> feed.awaitDelivery(end));
       } finally {
         rig.withJobManager(
             () -> {
@@ -103,14 +107,38 @@ final class Trial {
       require(
           history.counts().values().stream().mapToInt(n -> n).sum() >= plan.size(),
           "not every fault was injected");
-      judge(feed.readTopic(), start, end);
+      judge(feed.target, bank, start, end);
     }
   }
 
-  private void judge(List<Message> messages, long start, long end) throws IOException {
-    Scope scope = new Scope(start - 1, end, Bank::isCaptured);
-    verdict = Validators.check(tikv.ledger(), scope, messages);
+  private void judge(FeedTarget target, Bank bank, long start, long end) throws Exception {
+    Scope scope = new Scope(start - 1, end, bank::isCaptured);
+    verdict = rig.whileDestinationIsUp(() -> target.judge(tikv.ledger(), scope, bank.contents()));
     problems.addAll(verdict.problems());
+    if (target instanceof TopicTarget topic) {
+      judgeWatermarks(topic.messages(), start);
+    } else {
+      seen.put(
+          "ddl",
+          tikv.ledger().ddls().stream()
+              .map(CommittedDdl::commitTs)
+              .filter(ts -> ts > start)
+              .distinct()
+              .count());
+      require(
+          tikv.ledger().changes().stream().anyMatch(change -> change.commitTs() > start),
+          "no change was committed");
+    }
+    if (!problems.isEmpty()) {
+      Files.write(
+          rig.workspace
+              .logs()
+              .resolve("seed-" + seed + (target instanceof TopicTarget ? ".topic" : ".delivered")),
+          rig.whileDestinationIsUp(target::history));
+    }
+  }
+
+  private void judgeWatermarks(List<Message> messages, long start) {
     BankTotal total = BankTotal.check(messages, start, Bank.TOTAL);
     problems.addAll(total.problems());
     seen.put("watermarks-balanced", total.balanced());
@@ -119,11 +147,6 @@ final class Trial {
     require(
         messages.stream().anyMatch(m -> m.kind() == Message.Kind.ROW && m.commitTs() > start),
         "no change was delivered");
-    if (!problems.isEmpty()) {
-      List<String> lines = new ArrayList<>();
-      messages.forEach(m -> lines.add(m.partition() + " " + m.offset() + " " + m.raw()));
-      Files.write(rig.workspace.logs().resolve("seed-" + seed + ".topic"), lines);
-    }
   }
 
   private void require(boolean holds, String otherwise) {
