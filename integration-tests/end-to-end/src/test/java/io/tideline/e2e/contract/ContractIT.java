@@ -1,0 +1,44 @@
+package io.tideline.e2e.contract;
+
+import io.tideline.e2e.Checkout;
+import io.tideline.harness.flink.StandaloneFlink;
+import io.tideline.harness.kafka.KafkaUnderTest;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Holds each destination to the {@link Contract}. A new one adds a method here. */
+class ContractIT {
+  @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+  static Path home;
+
+  private static StandaloneFlink flink;
+
+  @TempDir Path dir;
+
+  @BeforeAll
+  static void startFlink() throws IOException {
+    flink =
+        StandaloneFlink.builder(home, Checkout.FLINK_JARS)
+            .config("execution.checkpointing.dir", "file:" + home.resolve("state"))
+            .config("web.refresh-interval", "100ms")
+            .config("metrics.fetcher.update-interval", "100ms")
+            .start();
+  }
+
+  @AfterAll
+  static void stopFlink() {
+    flink.close();
+  }
+
+  @Test
+  void kafka() throws Exception {
+    try (KafkaUnderTest kafka = new KafkaUnderTest(dir)) {
+      Contract.check(kafka, flink, dir);
+    }
+  }
+}
