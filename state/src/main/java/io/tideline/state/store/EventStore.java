@@ -152,7 +152,7 @@ public final class EventStore implements AutoCloseable {
     long before = memoryUsed.getAndAdd(bytes);
     if (tenant.heapBytes == 0) {
       inMemory.remove(tenant);
-    } else {
+    } else if (tenant.heapBytes == bytes) {
       inMemory.add(tenant);
     }
     if (before > memoryBudget && before + bytes <= memoryBudget) {

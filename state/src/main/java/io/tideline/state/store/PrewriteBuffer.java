@@ -19,6 +19,10 @@ public final class PrewriteBuffer extends EventStore.Tenant {
   private static final long SPILL_STEP_BYTES = 64 << 10;
 
   private final EventStore store;
+
+  /** Not this object's monitor: the store hashes its tenants, which is slow for a locked object. */
+  private final Object lock = new Object();
+
   private Map<ByteBuffer, byte[]> entries = new HashMap<>();
   private long id;
   private long bytesOnHeap;
@@ -31,62 +35,68 @@ public final class PrewriteBuffer extends EventStore.Tenant {
 
   /** The key must not be empty, nor on the shelf already. */
   public void put(byte[] key, byte[] value) {
-    synchronized (this) {
+    synchronized (lock) {
       entries.put(ByteBuffer.wrap(key), value);
       charge(OVERHEAD_BYTES + size(key, value));
     }
     store.awaitRoom();
   }
 
-  public synchronized byte @Nullable [] remove(byte[] key) {
-    byte[] value = entries.remove(ByteBuffer.wrap(key));
-    if (value != null) {
-      charge(-(OVERHEAD_BYTES + size(key, value)));
-    } else if (bytesOnDisk > 0) {
-      value = store.file().remove(id, key);
+  public byte @Nullable [] remove(byte[] key) {
+    synchronized (lock) {
+      byte[] value = entries.remove(ByteBuffer.wrap(key));
       if (value != null) {
-        releaseDisk(size(key, value));
+        charge(-(OVERHEAD_BYTES + size(key, value)));
+      } else if (bytesOnDisk > 0) {
+        value = store.file().remove(id, key);
+        if (value != null) {
+          releaseDisk(size(key, value));
+        }
       }
+      return value;
     }
-    return value;
   }
 
-  public synchronized void clear() {
-    entries = new HashMap<>();
-    charge(-bytesOnHeap);
-    if (bytesOnDisk > 0) {
-      releaseDisk(bytesOnDisk);
+  public void clear() {
+    synchronized (lock) {
+      entries = new HashMap<>();
+      charge(-bytesOnHeap);
+      if (bytesOnDisk > 0) {
+        releaseDisk(bytesOnDisk);
+      }
     }
   }
 
   @Override
   void spillTo(SpillFile file) {
     Deque<ByteBuffer> keys;
-    synchronized (this) {
+    synchronized (lock) {
       keys = new ArrayDeque<>(entries.keySet());
     }
     while (!keys.isEmpty()) {
       spillSome(keys, file);
     }
-    synchronized (this) {
+    synchronized (lock) {
       // The map would keep the room that the spilled entries took.
       entries = new HashMap<>(entries);
     }
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
-  private synchronized void spillSome(Deque<ByteBuffer> keys, SpillFile file) {
-    for (long moved = 0; moved < SPILL_STEP_BYTES && !keys.isEmpty(); ) {
-      ByteBuffer key = keys.remove();
-      byte[] value = entries.get(key);
-      if (value != null) {
-        file.put(id, key.array(), value);
-        entries.remove(key);
-        long bytes = size(key.array(), value);
-        bytesOnDisk += bytes;
-        store.disk.onShelved(bytes);
-        charge(-(OVERHEAD_BYTES + bytes));
-        moved += bytes;
+  private void spillSome(Deque<ByteBuffer> keys, SpillFile file) {
+    synchronized (lock) {
+      for (long moved = 0; moved < SPILL_STEP_BYTES && !keys.isEmpty(); ) {
+        ByteBuffer key = keys.remove();
+        byte[] value = entries.get(key);
+        if (value != null) {
+          file.put(id, key.array(), value);
+          entries.remove(key);
+          long bytes = size(key.array(), value);
+          bytesOnDisk += bytes;
+          store.disk.onShelved(bytes);
+          charge(-(OVERHEAD_BYTES + bytes));
+          moved += bytes;
+        }
       }
     }
   }
