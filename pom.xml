@@ -19,8 +19,10 @@
     <module>connectors/tidb-source</module>
     <module>connectors/formats</module>
     <module>connectors/kafka-sink</module>
+    <module>connectors/mysql-sink</module>
     <module>connectors/flink-connector</module>
     <module>job</module>
+    <module>mysql-job</module>
     <module>deploy</module>
     <module>integration-tests/ledger</module>
     <module>integration-tests/simulator</module>
@@ -259,6 +261,44 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <executions>
+            <!-- A module makes a job jar by giving this a goal and an outputFile. -->
+            <execution>
+              <id>job-jar</id>
+              <configuration>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <excludes>
+                    <!-- Flink brings these. -->
+                    <exclude>org.slf4j:*</exclude>
+                    <exclude>com.google.code.findbugs:jsr305</exclude>
+                  </excludes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/*.SF</exclude>
+                      <exclude>META-INF/*.DSA</exclude>
+                      <exclude>META-INF/*.RSA</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <mainClass>io.tideline.job.Main</mainClass>
+                    <manifestEntries>
+                      <Multi-Release>true</Multi-Release>
+                    </manifestEntries>
+                  </transformer>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

@@ -23,7 +23,7 @@
     <!-- The archive takes their shaded jars, and licenses/ lists the libraries inside them. -->
     <dependency>
       <groupId>io.tideline</groupId>
-      <artifactId>tideline-job</artifactId>
+      <artifactId>tideline-mysql-job</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>

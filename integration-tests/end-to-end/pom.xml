@@ -17,7 +17,8 @@
   <dependencies>
     <dependency>
       <groupId>io.tideline</groupId>
-      <artifactId>tideline-job</artifactId>
+      <artifactId>tideline-mysql-job</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -15,6 +15,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>../mysql-job/target/tideline-mysql.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>../connectors/flink-connector/target/tideline-connector.jar</source>
       <outputDirectory>opt</outputDirectory>
     </file>

@@ -1,20 +1,50 @@
 package io.tideline.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.key.MetaKeys;
 import io.tideline.core.destination.Upstream;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.source.gc.FeedEntry;
+import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.cluster.TikvCluster;
+import io.tideline.tikv.kv.SnapshotScanner;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 
 /** Answers a destination's questions from PD and TiKV, over a connection for each call. */
 record TikvUpstream(SourceSettings source) implements Upstream {
   @Override
   public boolean wasReachable() {
     return source.clusterId() != SourceSettings.UNKNOWN_CLUSTER;
+  }
+
+  @Override
+  public long clusterId() {
+    return source.clusterId();
+  }
+
+  @Override
+  public boolean wasBdrPrimary(long ts) {
+    List<String> roles = new ArrayList<>();
+    try (TikvCluster cluster = source.connect()) {
+      new SnapshotScanner(cluster, ts)
+          .scan(
+              KeyRange.of(MetaKeys.bdrRoleStart(), MetaKeys.bdrRoleEnd()),
+              (key, value) -> roles.add(new String(value, UTF_8)));
+    }
+    return roles.contains("primary");
+  }
+
+  @Override
+  public boolean loadsAtStart() {
+    return source.range().startup() != ReadRange.Startup.LATEST;
   }
 
   @Override

@@ -36,6 +36,7 @@ class ArchitectureIT {
             "source",
             "formats",
             "kafka",
+            "mysql",
             "job",
             "ledger",
             "simulator",
@@ -58,6 +59,8 @@ class ArchitectureIT {
         .mayOnlyAccessLayers("codec", "core")
         .whereLayer("kafka")
         .mayOnlyAccessLayers("tikv", "codec", "state", "core", "formats")
+        .whereLayer("mysql")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core")
         // The job finds its destinations at run time.
         .whereLayer("job")
         .mayOnlyAccessLayers("tikv", "codec", "state", "core", "source")

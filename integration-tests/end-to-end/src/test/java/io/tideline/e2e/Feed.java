@@ -44,6 +44,7 @@ public final class Feed implements AutoCloseable {
   private final Configuration flink;
   private final TopicReader reader;
   private String uriParameters = "enable-tidb-extension=true&partition-num=3";
+  private String sinkUri;
   private String config = "";
   private List<String> flags = List.of();
   private long startTs;
@@ -106,6 +107,12 @@ public final class Feed implements AutoCloseable {
   /** Further flags, in place of earlier ones. */
   public Feed flags(String... more) {
     flags = List.of(more);
+    return this;
+  }
+
+  /** Writes there instead of to its topic. */
+  public Feed sinkUri(String uri) {
+    sinkUri = uri;
     return this;
   }
 
@@ -270,7 +277,7 @@ public final class Feed implements AutoCloseable {
     Stream<String> usual =
         Stream.of(
             "--pd=" + pdAddresses,
-            "--sink-uri=" + uri,
+            "--sink-uri=" + (sinkUri == null ? uri : sinkUri),
             "--changefeed-id=" + id,
             "--config=" + file,
             "--start-ts=" + startTs);

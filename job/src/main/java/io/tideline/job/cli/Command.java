@@ -127,7 +127,7 @@ record Command(String name, Syntax syntax, Action action) {
           of(
               "remove",
               "-c ID",
-              "End a feed for good, and let go of TiDB's GC. Its checkpoints are deleted and its open transactions aborted; Kafka's topics stay.",
+              "End a feed for good, and let go of TiDB's GC. Its checkpoints, open transactions and progress rows go; topics and tables stay.",
               Remove::run,
               List.of(
                   List.of(CHANGEFEED_ID, SINK_URI, CONFIG, NO_CONFIRM), ClusterFlags.FLAGS, PLACES),
@@ -143,7 +143,7 @@ record Command(String name, Syntax syntax, Action action) {
           of(
               "check",
               "--pd ADDRESSES --sink-uri URI",
-              "Try a feed's settings without starting it. Reports versions, tables, topics, and broker settings that would break exactly-once.",
+              "Try a feed's settings without starting it. Reports versions, tables, and what in the destination would stop the feed or break exactly-once.",
               Check::run,
               List.of(
                   List.of(SINK_URI, SCHEMA_REGISTRY, CONFIG, OFFLINE, CHANGEFEED_ID),
@@ -151,6 +151,17 @@ record Command(String name, Syntax syntax, Action action) {
                   PLACES),
               "--pd pd1:2379 --sink-uri 'kafka://kafka1:9092/shop?protocol=canal-json'",
               "--offline --config shop.toml --sink-uri 'kafka://kafka1:9092/shop'"),
+          of(
+              "verify",
+              "-c ID",
+              "Compare a feed's copy with TiDB, row by row. The feed goes on; a busy one stands still for about three checkpoints. Exits with 1 if they differ.",
+              Verify::run,
+              List.of(
+                  List.of(CHANGEFEED_ID, Flag.THREADS, SINK_URI, CONFIG),
+                  ClusterFlags.FLAGS,
+                  PLACES),
+              "-c standby",
+              "-c standby --json | jq .equal"),
           of(
               "safepoints",
               "--pd ADDRESSES",

@@ -4,7 +4,6 @@ import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Destinations;
 import io.tideline.core.settings.BadInputException;
 import io.tideline.job.cli.records.FeedSettings;
-import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
@@ -53,20 +52,25 @@ final class DestinationChores {
   }
 
   /**
-   * For a removed feed whose job has ended. The command's own URI and config file come before the
-   * stored ones, which lack their literal secrets. Returns whether there was anything to clean up.
+   * The command's own URI and config file come before the stored ones, which lack their literal
+   * secrets.
    */
+  static FeedOutput outputOf(ParsedFlags given, ParsedFlags stored) {
+    return FeedOutput.of(
+        SettingsEditor.sinkUri(given.has(Flag.SINK_URI) ? given : stored),
+        JobArguments.config(given.has(Flag.CONFIG) ? given : stored));
+  }
+
+  /** For a removed feed whose job has ended. Returns whether there was anything to clean up. */
   static boolean remove(Invocation invocation, String id, @Nullable FeedSettings stored)
       throws InterruptedException {
     ParsedFlags given = invocation.given;
     ParsedFlags known = stored == null ? given : stored.asGiven();
-    ParsedFlags uri = given.has(Flag.SINK_URI) ? given : known;
-    if (!uri.has(Flag.SINK_URI)) {
+    if (!given.has(Flag.SINK_URI) && !known.has(Flag.SINK_URI)) {
       return false;
     }
     try {
-      FeedConfig config = JobArguments.config(given.has(Flag.CONFIG) ? given : known);
-      return FeedOutput.of(SettingsEditor.sinkUri(uri), config).destination().remove(id);
+      return outputOf(given, known).destination().remove(id);
     } catch (DestinationException | BadInputException e) {
       invocation.terminal.warn(
           e.getMessage()

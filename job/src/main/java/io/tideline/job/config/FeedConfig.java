@@ -107,7 +107,8 @@ public record FeedConfig(
     RuleLists lists = new RuleLists(file, caseSensitive, notes);
     Limits.Reader values = new FileValues(file);
     return new FeedConfig(
-        new TableSelection(filter, file.flag(FORCE_REPLICATE, false)),
+        new TableSelection(
+            filter, file.flag(FORCE_REPLICATE, false), file.isTrue(ConfigKeys.BDR_MODE)),
         lists.read().skipping(file.numbers(IGNORED_TXNS)),
         new SinkKeys(file),
         lists.patterns(RuleLists.written(file, RULES)),

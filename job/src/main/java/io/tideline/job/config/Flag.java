@@ -8,7 +8,10 @@ public enum Flag {
   CA("--ca", "FILE", "The CA of PD and TiKV, as PEM. Turns TLS on."),
   CERT("--cert", "FILE", "The client certificate for PD and TiKV, as PEM."),
   KEY("--key", "FILE", "Its private key, as PEM."),
-  SINK_URI("--sink-uri", "URI", "kafka://host:port/topic?protocol=canal-json"),
+  SINK_URI(
+      "--sink-uri",
+      "URI",
+      "kafka://host:port/topic?protocol=canal-json, or mysql://user:password@host:port/"),
   CHANGEFEED_ID("-c --changefeed-id", "ID", "The feed's name: letters, digits and hyphens."),
   CONFIG("--config", "FILE", "A TOML file with filter rules and other settings."),
   STARTUP(
@@ -43,6 +46,10 @@ public enum Flag {
       "DURATION",
       "How long the savepoint stays restorable, such as 6h. Default the feed's gc-ttl."),
   TIMEOUT("--timeout", "DURATION", "How long to wait for Flink at each step. Default 2m."),
+  THREADS(
+      "--threads",
+      "N",
+      "How many tables, and how many of TiKV's regions, are read at once. Default 4."),
   NO_CONFIRM("--no-confirm", null, "Do not ask before changing anything."),
   ALL("-a --all", null, "Show finished and removed feeds too."),
   SIMPLE("-s --simple", null, "Show only state, checkpoint and error."),

@@ -1,9 +1,7 @@
 package io.tideline.core.blackhole;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.core.destination.Confirmation;
 import io.tideline.core.destination.Destination;
-import io.tideline.core.destination.DestinationControl;
 import io.tideline.core.destination.DestinationFactory;
 import io.tideline.core.destination.DestinationSink;
 import io.tideline.core.destination.Feed;
@@ -54,13 +52,7 @@ public final class Blackhole implements DestinationFactory {
 
     @Override
     public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings) {
-      return (batches, coordinator) ->
-          coordinator.listenTo(
-              batches
-                  .transform(name(), Confirmation.TYPE, new DiscardOperator(feed.decoding()))
-                  .uid("tideline-blackhole"),
-              report -> report,
-              () -> new DestinationControl() {});
+      return new DiscardingSink(name(), feed.decoding());
     }
 
     @Override

@@ -6,13 +6,15 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
 import io.tideline.state.format.Fields;
+import io.tideline.state.format.Reader;
 import io.tideline.state.format.StreamType;
+import io.tideline.state.format.Writer;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** How batches and their parts cross the network. No form here has a version, so none is stored. */
+/** How batches and their parts cross the network. No form here has a version. */
 public final class BatchTypes {
   public static final TypeInformation<ChangeBatch> BATCH =
       new StreamType<>(ChangeBatch.class, BatchTypes::write, BatchTypes::read);
@@ -28,9 +30,15 @@ public final class BatchTypes {
   }
 
   public static void writeChange(SchemaChange change, DataOutput out) throws IOException {
+    writeChange(change, TableDefinition::send, out);
+  }
+
+  /** The MySQL destination stores this form, and a test of its own pins the bytes. */
+  public static void writeChange(
+      SchemaChange change, Writer<TableDefinition> definition, DataOutput out) throws IOException {
     Fields.writeString(change.name(), out);
     out.writeLong(change.commitTs());
-    Fields.writeOptional(change.definition(), TableDefinition::send, out);
+    Fields.writeOptional(change.definition(), definition, out);
     Fields.writeOptional(change.ddl(), BatchTypes::writeDdl, out);
     out.writeBoolean(change.joint());
     out.writeBoolean(change.bringsRows());
@@ -38,10 +46,15 @@ public final class BatchTypes {
   }
 
   public static SchemaChange readChange(DataInput in) throws IOException {
+    return readChange(TableDefinition::receive, in);
+  }
+
+  public static SchemaChange readChange(Reader<TableDefinition> definition, DataInput in)
+      throws IOException {
     return new SchemaChange(
         Fields.readString(in),
         in.readLong(),
-        Fields.readOptional(TableDefinition::receive, in),
+        Fields.readOptional(definition, in),
         Fields.readOptional(BatchTypes::readDdl, in),
         in.readBoolean(),
         in.readBoolean(),
@@ -62,6 +75,7 @@ public final class BatchTypes {
     out.writeBoolean(batch.existing());
     Fields.writeOptional(batch.change(), BatchTypes::writeChange, out);
     out.writeLong(batch.completeThrough());
+    Fields.writeString(batch.key(), out);
   }
 
   private static ChangeBatch read(DataInput in) throws IOException {
@@ -73,7 +87,8 @@ public final class BatchTypes {
         readRows(in),
         in.readBoolean(),
         Fields.readOptional(BatchTypes::readChange, in),
-        in.readLong());
+        in.readLong(),
+        Fields.readString(in));
   }
 
   private static void writeDdl(Ddl ddl, DataOutput out) throws IOException {

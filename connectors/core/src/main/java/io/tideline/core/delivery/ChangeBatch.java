@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     batch is one contiguous range of keys, and may come to any subtask in any order
  * @param completeThrough no later batch of the name has a row committed at or below this, so a
  *     transaction above it is still open. Zero for existing rows
+ * @param key what brought it to its subtask: the name, except for existing rows
  */
 public record ChangeBatch(
     String name,
@@ -23,4 +24,22 @@ public record ChangeBatch(
     RowBlock rows,
     boolean existing,
     @Nullable SchemaChange change,
-    long completeThrough) {}
+    long completeThrough,
+    String key) {
+  /** One that is keyed by its name. */
+  public ChangeBatch(
+      String name,
+      Position previous,
+      @Nullable TableSchema schema,
+      RowBlock rows,
+      boolean existing,
+      @Nullable SchemaChange change,
+      long completeThrough) {
+    this(name, previous, schema, rows, existing, change, completeThrough, name);
+  }
+
+  /** Ends what a name that has left the feed may have left open. */
+  public static ChangeBatch endOf(String name) {
+    return new ChangeBatch(name, Position.NONE, null, RowBlock.EMPTY, false, null, Long.MAX_VALUE);
+  }
+}

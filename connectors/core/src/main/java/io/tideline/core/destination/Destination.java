@@ -58,6 +58,18 @@ public interface Destination {
       throws DestinationException, InterruptedException;
 
   /**
+   * For {@code tideline verify}.
+   *
+   * @throws DestinationException if it has no copy to compare, or none at one timestamp in time
+   */
+  default Copy openCopy(Copy.Request request) throws DestinationException, InterruptedException {
+    throw new DestinationException(
+        "%s holds no tables that could be compared. verify works for mysql:// and tidb://."
+            .formatted(name()),
+        true);
+  }
+
+  /**
    * Cleans up after a removed feed whose job has ended. What it delivered stays. Returns whether
    * there was anything to clean up.
    *

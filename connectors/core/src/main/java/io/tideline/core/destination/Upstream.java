@@ -11,6 +11,15 @@ public interface Upstream extends Serializable {
   /** False if PD was away when the job was submitted. */
   boolean wasReachable();
 
+  /** PD's id of the cluster; zero if PD was away. Does not connect. */
+  long clusterId();
+
+  /** Whether the cluster had the BDR role {@code primary} at a timestamp. */
+  boolean wasBdrPrimary(long ts);
+
+  /** Whether a start without state sends existing rows. Does not connect. */
+  boolean loadsAtStart();
+
   /** Where a start without state begins. */
   long firstPosition();
 

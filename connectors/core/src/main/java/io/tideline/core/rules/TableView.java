@@ -43,6 +43,16 @@ public record TableView(
     return columns.get(place);
   }
 
+  /**
+   * The places of the oldest key that is shown whole, in that key's order. Empty if there is none.
+   */
+  public int[] identity() {
+    List<ColumnInfo> kept = IntStream.of(shown).mapToObj(columns::get).toList();
+    return TableKeys.stored(table).filter(kept::containsAll).findFirst().orElse(List.of()).stream()
+        .mapToInt(columns::indexOf)
+        .toArray();
+  }
+
   public boolean isKey(int place) {
     return IntStream.of(key).anyMatch(part -> part == place);
   }

@@ -23,6 +23,7 @@ public final class TableFilter implements Serializable {
           "workload_schema",
           "dm_heartbeat",
           "tidb_cdc",
+          "tideline_cdc",
           "lightning_task_info");
 
   record Rule(boolean includes, Pattern database, Pattern table) implements Serializable {}

@@ -7,8 +7,14 @@ import java.io.Serializable;
  * The tables that a feed asks for.
  *
  * @param forceReplicate whether to capture tables that have no usable key, too
+ * @param withoutReplicated whether changes that another feed has written are left out
  */
-public record TableSelection(TableFilter filter, boolean forceReplicate) implements Serializable {
+public record TableSelection(TableFilter filter, boolean forceReplicate, boolean withoutReplicated)
+    implements Serializable {
+  public TableSelection(TableFilter filter, boolean forceReplicate) {
+    this(filter, forceReplicate, false);
+  }
+
   /** What a feed does with a table. */
   public enum Verdict {
     CAPTURED,

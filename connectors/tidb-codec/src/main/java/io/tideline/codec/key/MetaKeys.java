@@ -28,6 +28,15 @@ public final class MetaKeys {
     return new byte[] {'m', 'D', 'C'};
   }
 
+  /** The inclusive start of a range that holds only the cluster's BDR role, if it has one. */
+  public static byte[] bdrRoleStart() {
+    return "mBDRRole\0".getBytes(ISO_8859_1);
+  }
+
+  public static byte[] bdrRoleEnd() {
+    return "mBDRRole\1".getBytes(ISO_8859_1);
+  }
+
   /** Returns null for any other key, such as the id counters that lie among the tables. */
   public static @Nullable Key parse(byte[] key) {
     if (key.length < 3 || key[0] != 'm' || key[1] != 'D' || key[2] != 'B') {

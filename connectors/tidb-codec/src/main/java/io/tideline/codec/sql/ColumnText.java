@@ -14,13 +14,13 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** A column's definition in SQL, from the JSON that TiDB stores. */
-final class ColumnText {
+public final class ColumnText {
   private static final int NO_DEFAULT_FLAG = 1 << 12;
 
   private ColumnText() {}
 
   /** A missing node if the table has no such public column. */
-  static JsonNode named(JsonNode table, @Nullable String name) {
+  public static JsonNode named(JsonNode table, @Nullable String name) {
     for (JsonNode column : table.path("cols")) {
       if (MetaJson.isPublic(column) && MetaJson.name(column, "name").equalsIgnoreCase(name)) {
         return column;
@@ -29,7 +29,7 @@ final class ColumnText {
     return MissingNode.getInstance();
   }
 
-  static String literal(String text) {
+  public static String literal(String text) {
     return "'"
         + text.replace("\\", "\\\\")
             .replace("'", "''")
@@ -43,7 +43,7 @@ final class ColumnText {
    * The column's definition. A TIMESTAMP's default is written in UTC without an offset; {@link
    * TimeZones} adds one where the reader needs it.
    */
-  static String of(JsonNode json, JsonNode table) {
+  public static String of(JsonNode json, JsonNode table) {
     ColumnInfo column = ColumnInfo.parse(json);
     ColumnType type = column.type();
     ColumnInfo.Declared declared = column.declared();

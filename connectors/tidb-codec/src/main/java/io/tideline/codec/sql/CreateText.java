@@ -60,7 +60,7 @@ public final class CreateText {
     return names.stream().distinct().toList();
   }
 
-  static Stream<JsonNode> each(JsonNode list) {
+  public static Stream<JsonNode> each(JsonNode list) {
     return StreamSupport.stream(list.spliterator(), false);
   }
 
@@ -133,7 +133,7 @@ public final class CreateText {
     return " /*T![clustered_index] " + (clustered ? "" : "NON") + "CLUSTERED */";
   }
 
-  private static String index(JsonNode index, JsonNode table) {
+  public static String index(JsonNode index, JsonNode table) {
     String parts = list(index.path("idx_cols"), part -> indexPart(part, table));
     String name = name(index.path("idx_name"));
     if (index.hasNonNull("vector_index")) {
@@ -161,7 +161,7 @@ public final class CreateText {
     return name(column.path("name")) + (length > 0 ? "(" + length + ")" : "");
   }
 
-  private static String foreignKey(JsonNode key) {
+  public static String foreignKey(JsonNode key) {
     TableName parent = parent("", key);
     return "CONSTRAINT %s FOREIGN KEY %s REFERENCES %s %s%s%s"
         .formatted(
@@ -184,7 +184,7 @@ public final class CreateText {
     return action.asInt() == 0 ? "" : event + word(KEY_ACTIONS, action);
   }
 
-  private static String check(JsonNode check) {
+  public static String check(JsonNode check) {
     return "CONSTRAINT %s CHECK (%s)%s"
         .formatted(
             name(check.path("constraint_name")),
@@ -203,7 +203,7 @@ public final class CreateText {
         + (table.hasNonNull("ttl_info") ? timeToLive(table.path("ttl_info")) : "");
   }
 
-  private static String collation(JsonNode owner) {
+  public static String collation(JsonNode owner) {
     String charset = owner.path("charset").asText("");
     String collation = owner.path("collate").asText("");
     return (charset.isEmpty() ? "" : " CHARACTER SET " + charset)
@@ -214,7 +214,7 @@ public final class CreateText {
     return value.asLong() == 0 ? "" : " /*T!" + option + " = " + value.asLong() + " */";
   }
 
-  private static String timeToLive(JsonNode ttl) {
+  public static String timeToLive(JsonNode ttl) {
     String every = ttl.path("job_interval").asText("");
     return " /*T![ttl] TTL = %s + INTERVAL %s %s TTL_ENABLE = '%s'%s */"
         .formatted(

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 
 /** A table's PARTITION BY clause, from the JSON that TiDB stores. */
-final class PartitionText {
+public final class PartitionText {
   private static final List<String> KINDS = List.of("", "RANGE", "HASH", "LIST", "KEY");
 
   private PartitionText() {}
 
-  static String of(JsonNode table) {
+  public static String of(JsonNode table) {
     JsonNode partition = table.path("partition");
     String kind = CreateText.word(KINDS, partition.path("type"));
     // A table on its way to or from partitioning has one partition, of no kind.

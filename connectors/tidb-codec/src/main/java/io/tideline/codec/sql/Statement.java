@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * it was written, comments included. Positions are those of tokens; any past either end holds
  * nothing.
  */
-final class Statement {
+public final class Statement {
   private static final Token NOTHING = new Token(Token.Kind.SYMBOL, "", 0, 0);
 
   private record Edit(int end, String text) {}
@@ -23,7 +23,7 @@ final class Statement {
   private final List<Token> tokens;
   private final NavigableMap<Integer, Edit> edits = new TreeMap<>();
 
-  Statement(String sql) {
+  public Statement(String sql) {
     this(sql, SqlMode.DEFAULT);
   }
 
@@ -32,15 +32,15 @@ final class Statement {
     tokens = Token.split(sql, mode);
   }
 
-  int size() {
+  public int size() {
     return tokens.size();
   }
 
-  Token at(int position) {
+  public Token at(int position) {
     return position >= 0 && position < tokens.size() ? tokens.get(position) : NOTHING;
   }
 
-  boolean is(int position, String... anyOf) {
+  public boolean is(int position, String... anyOf) {
     for (String word : anyOf) {
       if (at(position).is(word)) {
         return true;
@@ -50,7 +50,7 @@ final class Statement {
   }
 
   /** The position after any run of these words. */
-  int skip(int position, String... anyOf) {
+  public int skip(int position, String... anyOf) {
     int next = position;
     while (is(next, anyOf)) {
       next++;
@@ -59,7 +59,7 @@ final class Statement {
   }
 
   /** The first of these words from a position on, outside parentheses; else {@link #size}. */
-  int find(int position, String... anyOf) {
+  public int find(int position, String... anyOf) {
     int next = position;
     while (next < size() && (at(next).depth() > 0 || !is(next, anyOf) || is(next - 1, "."))) {
       next++;
@@ -68,7 +68,7 @@ final class Statement {
   }
 
   /** The parenthesis that closes the one here. */
-  int closing(int opening) {
+  public int closing(int opening) {
     int next = opening + 1;
     while (at(next).depth() > at(opening).depth()) {
       next++;
@@ -77,20 +77,20 @@ final class Statement {
   }
 
   /** Where the name of the table or view that the statement is about begins. */
-  int subject() {
+  public int subject() {
     return skip(find(0, "TABLE", "TABLES", "VIEW") + 1, "IF", "NOT", "EXISTS");
   }
 
-  boolean isQualified(int name) {
+  public boolean isQualified(int name) {
     return is(name + 1, ".");
   }
 
-  int afterName(int name) {
+  public int afterName(int name) {
     return name + (isQualified(name) ? 3 : 1);
   }
 
   /** The table that a name means to a session in {@code database}. */
-  TableName tableAt(int name, String database) {
+  public TableName tableAt(int name, String database) {
     return new TableName(
         isQualified(name) ? at(name).unquoted() : database, at(afterName(name) - 1).unquoted());
   }
@@ -135,6 +135,15 @@ final class Statement {
       }
     }
     return defaults;
+  }
+
+  /** The tokens from one position to another, without comments and without replacements. */
+  public String slice(int first, int last) {
+    StringBuilder text = new StringBuilder();
+    for (int i = first; i <= last; i++) {
+      text.append(i > first && at(i).start() > at(i - 1).end() ? " " : "").append(at(i).text());
+    }
+    return text.toString();
   }
 
   void replace(int first, int last, String text) {

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
  * @param text as written, with its quotes
  * @param depth how many parentheses enclose it; a parenthesis does not enclose itself
  */
-record Token(Kind kind, String text, int start, int depth) {
-  enum Kind {
+public record Token(Kind kind, String text, int start, int depth) {
+  public enum Kind {
     WORD,
     QUOTED_NAME,
     STRING,
@@ -67,7 +67,7 @@ record Token(Kind kind, String text, int start, int depth) {
   }
 
   /** Without its quotes. Backslash escapes stay as they are. */
-  String unquoted() {
+  public String unquoted() {
     if (kind == Kind.WORD || text.length() < 2) {
       return text;
     }

@@ -40,6 +40,7 @@ class TableFilterTest {
           /^SHOP$/.`T`         ; shop   ; t       ; true
           *.*                  ; MySQL  ; user    ; false
           tidb_cdc.*           ; tidb_cdc ; t     ; false
+          *.*                  ; tideline_cdc ; t ; false
           """)
   void matches(String rule, String database, String table, boolean expected) {
     assertThat(TableFilter.parse(List.of(rule), false).matches(database, table))

@@ -98,6 +98,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
         new ChangeLogClient(
             cluster,
             ChangeLogClient.DEFAULT_STALL_LIMIT,
+            settings.tables().withoutReplicated(),
             () -> new ShelfScratch(store.newShelf()),
             this::onFailure);
     double ownRate =

@@ -66,7 +66,7 @@ public final class Delivery {
     TableSchema schema = new TableSchema(batch.rows().first().commitTs(), batch.definition());
     rowsDelivered.inc(batch.rows().size());
     RowBlock rows = filtered(batch.name(), schema, batch.rows());
-    return new ChangeBatch(batch.name(), Position.NONE, schema, rows, true, null, 0);
+    return new ChangeBatch(batch.name(), Position.NONE, schema, rows, true, null, 0, batch.key());
   }
 
   /** Returns null for a batch that is all replay. */

@@ -55,6 +55,7 @@ public final class TableOperator extends KeyedProcessFunction<String, FeedEvent,
         context.output(PROGRESS, progress);
       } else {
         state.clear();
+        out.collect(ChangeBatch.endOf(event.key()));
       }
     } catch (Exception e) {
       // A destination's writer may be chained to this operator, so its failures pass here too.

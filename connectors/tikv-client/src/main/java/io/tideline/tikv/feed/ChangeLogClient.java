@@ -39,6 +39,7 @@ public final class ChangeLogClient implements AutoCloseable {
   private final FeedCounts counts = new FeedCounts();
 
   private final TikvCluster cluster;
+  private final boolean withoutReplicated;
   private final Consumer<Throwable> onFailure;
   private final ScheduledExecutorService eventThread = Threads.single("feed");
   private final ExecutorService lookupThread = Threads.single("regions");
@@ -49,18 +50,21 @@ public final class ChangeLogClient implements AutoCloseable {
 
   /** For keys with no large transactions: pending writes stay on the heap. */
   public ChangeLogClient(TikvCluster cluster, Duration stallLimit, Consumer<Throwable> onFailure) {
-    this(cluster, stallLimit, Scratch::onHeap, onFailure);
+    this(cluster, stallLimit, false, Scratch::onHeap, onFailure);
   }
 
   /**
    * @param stallLimit how long a region may stand still before its locks are looked at
+   * @param withoutReplicated whether TiKV leaves out the rows that a changefeed has written
    * @param onFailure told of the first failure, after which no listener is called
    */
   public ChangeLogClient(
       TikvCluster cluster,
       Duration stallLimit,
+      boolean withoutReplicated,
       Supplier<Scratch> scratch,
       Consumer<Throwable> onFailure) {
+    this.withoutReplicated = withoutReplicated;
     this.scratch = scratch;
     this.cluster = cluster;
     this.onFailure = onFailure;
@@ -113,7 +117,7 @@ public final class ChangeLogClient implements AutoCloseable {
     StreamSlot slot = new StreamSlot(leader.address(), subscription % STREAMS_PER_STORE);
     StoreStream stream = streams.get(slot);
     if (stream == null || stream.broken()) {
-      stream = new StoreStream(cluster, leader, counts, this::execute);
+      stream = new StoreStream(cluster, leader, withoutReplicated, counts, this::execute);
       streams.put(slot, stream);
     }
     return stream;

@@ -38,6 +38,7 @@ final class StoreStream {
   private final long storeId;
   private final FeedCounts counts;
   private final long clusterId;
+  private final boolean withoutReplicated;
   private final ClientCall<ChangeDataRequest, ChangeDataEvent> call;
   private final Map<Registration.Id, Registration> sent = new HashMap<>();
   private final Set<Registration> scanning = new HashSet<>();
@@ -45,7 +46,12 @@ final class StoreStream {
   private boolean broken;
 
   StoreStream(
-      TikvCluster cluster, RegionLocator.Leader store, FeedCounts counts, Executor eventThread) {
+      TikvCluster cluster,
+      RegionLocator.Leader store,
+      boolean withoutReplicated,
+      FeedCounts counts,
+      Executor eventThread) {
+    this.withoutReplicated = withoutReplicated;
     this.cluster = cluster;
     this.counts = counts;
     address = store.address();
@@ -130,6 +136,7 @@ final class StoreStream {
               .setCheckpointTs(next.part.resolvedTs)
               .setStartKey(Memcomparable.encode(next.part.range.start()))
               .setEndKey(Memcomparable.encode(next.part.range.end()))
+              .setFilterLoop(withoutReplicated)
               .setExtraOp(ChangeDataRequest.ExtraOp.READ_OLD_VALUE)
               .setRegister(ChangeDataRequest.Register.getDefaultInstance())
               .build());

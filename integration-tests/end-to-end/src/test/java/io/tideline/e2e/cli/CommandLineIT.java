@@ -377,7 +377,7 @@ class CommandLineIT extends OperatedFeedTest {
     String mistyped =
         config("sink.column-selectors = [{matcher = ['shop.*'], columns = ['*', '!notes']}]");
     assertThat(tideline.call(on("update", mistyped)).fails(2, "--no-confirm").err())
-        .contains("nearest is note.", "meant to stay out of Kafka");
+        .contains("nearest is note.", "meant to be left out");
     assertThat(tideline.call(on("query", "--print-config")).ok().out()).isEqualTo(text);
   }
 

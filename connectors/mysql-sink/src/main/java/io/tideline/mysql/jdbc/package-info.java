@@ -1,0 +1,5 @@
+/** Connections to the target, and what its errors mean. */
+@NullMarked
+package io.tideline.mysql.jdbc;
+
+import org.jspecify.annotations.NullMarked;

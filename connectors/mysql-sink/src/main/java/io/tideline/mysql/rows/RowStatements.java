@@ -1,0 +1,150 @@
+package io.tideline.mysql.rows;
+
+import io.tideline.codec.row.Row;
+import io.tideline.codec.schema.ColumnInfo;
+import io.tideline.codec.schema.ColumnType;
+import io.tideline.codec.schema.Names;
+import io.tideline.codec.schema.SqlType;
+import io.tideline.codec.text.TextBuffer;
+import io.tideline.core.rules.TableView;
+import io.tideline.mysql.jdbc.Server;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The text of the statements that write one version of a table. Immutable. */
+final class RowStatements {
+  /** A statement for any number of rows. */
+  record Shape(String head, BiConsumer<Row, TextBuffer> row, String separator, String tail) {}
+
+  private final String table;
+  private final List<ColumnInfo> columns;
+  private final int[] shown;
+  private final int[] written;
+  private final int[] key;
+  private final String columnList;
+
+  RowStatements(TableView view) {
+    table = Names.quoted(view.database(), view.table().name());
+    columns = view.columns();
+    shown = view.shown();
+    // The target computes generated columns, unless a selector may keep their inputs from it.
+    written =
+        IntStream.of(shown)
+            .filter(
+                place ->
+                    shown.length < columns.size() || !columns.get(place).declared().generated())
+            .toArray();
+    key = view.identity();
+    columnList = names(written, name -> name);
+  }
+
+  boolean isKeyless() {
+    return key.length == 0;
+  }
+
+  /** What tells rows apart, for messages. */
+  String keyColumns() {
+    return isKeyless() ? "all its columns" : "its key (" + names(key, name -> name) + ")";
+  }
+
+  /** An ENUM that a lax session has left without a label, which a strict one cannot write. */
+  int emptyEnums(Row row) {
+    int count = 0;
+    for (int place : written) {
+      ColumnType type = columns.get(place).type();
+      if (type.sqlType() == SqlType.ENUM
+          && !row.isNull(place)
+          && (row.getLong(place) < 1 || row.getLong(place) > type.elements().size())) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  Shape insert() {
+    return values("INSERT", "");
+  }
+
+  Shape replace() {
+    return values("REPLACE", "");
+  }
+
+  /** The target counts two for a row that it changes, and one for a row that is new or the same. */
+  Shape upsert() {
+    return values(
+        "INSERT",
+        " ON DUPLICATE KEY UPDATE " + names(written, name -> name + "=VALUES(" + name + ")"));
+  }
+
+  /** For one row at a time. */
+  Shape update() {
+    return new Shape(
+        "UPDATE " + table + " SET ",
+        (row, out) -> {
+          equalities(row, written, ",", out);
+          out.append(" WHERE ");
+          equalities(row, key, " AND ", out);
+        },
+        "",
+        "");
+  }
+
+  /** For one row at a time if the table has no key. */
+  Shape delete(Server server) {
+    String head = "DELETE FROM " + table + " WHERE ";
+    if (isKeyless()) {
+      return new Shape(
+          head,
+          (row, out) -> {
+            for (int i = 0; i < shown.length; i++) {
+              out.append(i == 0 ? "" : " AND ");
+              Literals.appendSame(row, shown[i], columns.get(shown[i]), server, out);
+            }
+          },
+          "",
+          " LIMIT 1");
+    }
+    return key.length == 1
+        ? new Shape(
+            head + names(key, name -> name) + " IN (",
+            (row, out) -> literal(row, key[0], out),
+            ",",
+            ")")
+        : new Shape(head + "(", (row, out) -> equalities(row, key, " AND ", out), ") OR (", ")");
+  }
+
+  private Shape values(String verb, String tail) {
+    return new Shape(
+        verb + " INTO " + table + " (" + columnList + ") VALUES (",
+        (row, out) -> {
+          for (int i = 0; i < written.length; i++) {
+            if (i > 0) {
+              out.appendByte(',');
+            }
+            literal(row, written[i], out);
+          }
+        },
+        "),(",
+        ")" + tail);
+  }
+
+  private void equalities(Row row, int[] places, String separator, TextBuffer out) {
+    for (int i = 0; i < places.length; i++) {
+      out.append((i == 0 ? "" : separator) + Names.quoted(columns.get(places[i]).name()) + "=");
+      literal(row, places[i], out);
+    }
+  }
+
+  private void literal(Row row, int place, TextBuffer out) {
+    Literals.append(row, place, columns.get(place).type(), out);
+  }
+
+  private String names(int[] places, UnaryOperator<String> text) {
+    return IntStream.of(places)
+        .mapToObj(place -> text.apply(Names.quoted(columns.get(place).name())))
+        .collect(Collectors.joining(","));
+  }
+}

@@ -1,0 +1,5 @@
+/** Rows as SQL. */
+@NullMarked
+package io.tideline.mysql.rows;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,204 @@
+package io.tideline.mysql.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tideline.codec.schema.ColumnInfo;
+import io.tideline.codec.schema.MetaJson;
+import io.tideline.codec.schema.SqlType;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.sql.ColumnText;
+import io.tideline.codec.sql.CreateText;
+import io.tideline.codec.sql.TableName;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.rules.TableView;
+import io.tideline.mysql.jdbc.Server;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's definition as the target can hold it, in TiDB's own JSON. What is left out stays in it
+ * as not public, so that offsets keep their meaning.
+ */
+public final class Translation {
+  private static final int NOT_NULL = 1;
+  private static final int AUTO_INCREMENT = 512;
+  private static final Map<String, String> IN_MARIADB =
+      Map.of(
+          "utf8mb4_0900_ai_ci",
+          "utf8mb4_uca1400_nopad_ai_ci",
+          "utf8mb4_0900_bin",
+          "utf8mb4_nopad_bin");
+
+  private final Server server;
+  private final TableView view;
+  private final ObjectNode json;
+
+  /**
+   * @throws UnfitTableException if the column selector keeps no key
+   */
+  public Translation(String database, byte[] definition, TableRules rules, Server server) {
+    this.server = server;
+    view = rules.viewOf(database, TableInfo.parse(definition));
+    json = (ObjectNode) MetaJson.parse(definition, "a table definition");
+    leaveOutUnselected();
+    each("index_info").filter(this::cannotHold).forEach(Translation::leaveOut);
+    each("cols").forEach(this::translate);
+    if (json.get("ttl_info") instanceof ObjectNode ttl) {
+      // The feed brings the deletes of expired rows, and would not find a row that is gone.
+      ttl.put("enable", false);
+    }
+    json.put(
+        "collate",
+        collation(json.path("charset").asText("utf8mb4"), json.path("collate").asText(""), server));
+    if (!server.isTidb()) {
+      json.remove("compression");
+      each("constraint_info")
+          .filter(check -> !check.path("enforced").asBoolean())
+          .forEach(Translation::leaveOut);
+      each("fk_info").forEach(this::makeNameUnique);
+    }
+  }
+
+  /** TiDB's default for a character set is its binary collation, and MySQL's is not. */
+  static String collation(String charset, String stated, Server server) {
+    String collation =
+        !stated.isEmpty()
+            ? stated
+            : charset.isEmpty()
+                ? "utf8mb4_bin"
+                : charset.equals("binary") ? charset : charset + "_bin";
+    return server.isMariadb() ? IN_MARIADB.getOrDefault(collation, collation) : collation;
+  }
+
+  public TableView view() {
+    return view;
+  }
+
+  public TableName name() {
+    return new TableName(view.database(), view.table().name());
+  }
+
+  public String createTable() {
+    return CreateText.of(view.database(), json);
+  }
+
+  Server server() {
+    return server;
+  }
+
+  JsonNode json() {
+    return json;
+  }
+
+  /** The columns, indexes or checks that the target is to have. */
+  List<ObjectNode> kept(String field) {
+    return each(field).filter(MetaJson::isPublic).toList();
+  }
+
+  Stream<ObjectNode> each(String field) {
+    return CreateText.each(json.path(field)).map(ObjectNode.class::cast);
+  }
+
+  /**
+   * With its collation spelled out, since the target's table may have another default. Null if it
+   * is left out.
+   */
+  @Nullable String columnText(String name) {
+    JsonNode column = ColumnText.named(json, name);
+    return column.isMissingNode()
+        ? null
+        : ColumnText.of(column, json.objectNode().put("collate", "?"));
+  }
+
+  /** A generated column may be computed from one that is left out, so only stored values go. */
+  private void leaveOutUnselected() {
+    if (view.shown().length == view.columns().size()) {
+      return;
+    }
+    Set<Long> shown =
+        IntStream.of(view.shown())
+            .mapToObj(place -> view.column(place).id())
+            .collect(Collectors.toSet());
+    each("cols")
+        .filter(column -> !shown.contains(column.path("id").asLong()))
+        .forEach(Translation::leaveOut);
+    each("cols").forEach(column -> column.put("generated_expr_string", ""));
+    json.remove(List.of("constraint_info", "fk_info", "ttl_info"));
+  }
+
+  private boolean cannotHold(JsonNode index) {
+    List<JsonNode> parts =
+        CreateText.each(index.path("idx_cols"))
+            .map(part -> json.path("cols").path(part.path("offset").asInt()))
+            .toList();
+    // These kinds are kept in TiFlash.
+    boolean columnar =
+        Stream.of("vector_index", "inverted_index", "full_text_index", "hybrid_index")
+            .anyMatch(index::hasNonNull);
+    return columnar
+        || !parts.stream().allMatch(MetaJson::isPublic)
+        || (!server.isTidb() && !MetaJson.indexCondition(index).isEmpty())
+        || (server.isMariadb()
+            && parts.stream().anyMatch(column -> column.path("hidden").asBoolean()));
+  }
+
+  private void translate(ObjectNode column) {
+    ColumnInfo info = ColumnInfo.parse(column);
+    ObjectNode type = (ObjectNode) column.path("type");
+    SqlType kind = info.type().sqlType();
+    String value = Objects.requireNonNullElse(info.declared().defaultValue(), "");
+    // Sequences are not copied.
+    if (info.declared().defaultIsExpression()
+        && value.toLowerCase(Locale.ROOT).matches("(?s).*(nextval|next value for).*")) {
+      column.putNull("default");
+    }
+    if (server.isTidb()) {
+      return;
+    }
+    if (kind == SqlType.VECTOR) {
+      type.put("Tp", SqlType.LONGTEXT.code())
+          .put("Charset", "utf8mb4")
+          .put("Collate", "utf8mb4_bin");
+    }
+    type.put(
+        "Collate",
+        collation(type.path("Charset").asText(""), type.path("Collate").asText(""), server));
+    if (kind == SqlType.VECTOR || kind.name().endsWith("TEXT")) {
+      // MySQL takes a default for these only as an expression.
+      column.putNull("default");
+    }
+    if (server.isMariadb() && kind == SqlType.JSON && info.notNull() && value.isEmpty()) {
+      // TiDB gives this to the rows that are older than the column.
+      column.put("default", "null");
+    }
+    int without =
+        (server.isMariadb() && info.declared().generated() ? NOT_NULL : 0)
+            | (leadsIndex(info) ? 0 : AUTO_INCREMENT);
+    type.put("Flag", info.declared().flags() & ~without);
+  }
+
+  private boolean leadsIndex(ColumnInfo column) {
+    return (column.primaryKey() && json.path("pk_is_handle").asBoolean())
+        || kept("index_info").stream()
+            .anyMatch(index -> index.at("/idx_cols/0/offset").asInt() == column.offset());
+  }
+
+  /** TiDB numbers unnamed foreign keys by table, and MySQL wants their names unique by database. */
+  private void makeNameUnique(ObjectNode key) {
+    String name = MetaJson.name(key, "fk_name");
+    if (name.matches("fk_\\d+")) {
+      key.putObject("fk_name").put("O", name + "_t" + view.table().id());
+    }
+  }
+
+  private static void leaveOut(ObjectNode element) {
+    element.put("state", 0);
+  }
+}

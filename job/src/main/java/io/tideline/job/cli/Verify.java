@@ -1,0 +1,130 @@
+package io.tideline.job.cli;
+
+import io.tideline.codec.CodecException;
+import io.tideline.core.destination.Copy;
+import io.tideline.core.destination.DestinationException;
+import io.tideline.core.rules.UnfitTableException;
+import io.tideline.job.cli.records.FeedRecord;
+import io.tideline.job.cli.terminal.Exit;
+import io.tideline.job.cli.terminal.Terminal;
+import io.tideline.job.config.FeedOutput;
+import io.tideline.job.config.Flag;
+import io.tideline.job.config.JobArguments;
+import io.tideline.job.config.ParsedFlags;
+import io.tideline.job.verify.TableResult;
+import io.tideline.job.verify.Verification;
+import io.tideline.tikv.Tso;
+import io.tideline.tikv.cluster.TikvCluster;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** {@code verify}. */
+final class Verify {
+  private static final int READERS = 4;
+  private static final int MOST_READERS = 256;
+
+  private Verify() {}
+
+  static void run(Invocation invocation) throws IOException, InterruptedException {
+    ParsedFlags given = invocation.given;
+    String id = JobArguments.feedId(given);
+    int readers = given.has(Flag.THREADS) ? count(given.required(Flag.THREADS)) : READERS;
+    FeedRecord record =
+        given.has(Flag.PD) && given.has(Flag.SINK_URI)
+            ? invocation.recordIfAny(id)
+            : invocation.record(id);
+    TikvCluster cluster = Objects.requireNonNull(invocation.clusterIfAny(record));
+    FeedOutput output =
+        DestinationChores.outputOf(given, record == null ? given : record.settings().asGiven());
+    Verification.Result result;
+    try {
+      result =
+          new Verification(
+                  cluster,
+                  output,
+                  new Copy.Request(
+                      id,
+                      readers,
+                      invocation.waiter.timeout(),
+                      cluster.pd()::timestamp,
+                      invocation.terminal::progress))
+              .run();
+    } catch (DestinationException e) {
+      throw (e.isPermanent() ? Exit.REFUSED : Exit.UNREACHABLE)
+          .because(String.valueOf(e.getMessage()));
+    } catch (CodecException | UnfitTableException e) {
+      throw Exit.REFUSED.because("A table cannot be compared: " + e.getMessage());
+    }
+    if (given.has(Flag.JSON)) {
+      invocation.terminal.json(
+          new TreeMap<>(
+              Map.of(
+                  "id",
+                  id,
+                  "ts",
+                  result.ts(),
+                  "equal",
+                  result.isEqual(),
+                  "tables",
+                  result.tables())));
+    } else {
+      print(invocation.terminal, result);
+    }
+    if (!result.isEqual()) {
+      throw Exit.FAILED.because(
+          "The copy is not shown to be equal. To send a table anew: tideline pause, then tideline resume --resnapshot DB.TABLE.");
+    }
+  }
+
+  private static int count(String text) {
+    if (!text.matches("[1-9]\\d{0,2}") || Integer.parseInt(text) > MOST_READERS) {
+      throw Exit.BAD_INPUT.because(
+          "--threads must be a whole number from 1 to %d.".formatted(MOST_READERS));
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static void print(Terminal terminal, Verification.Result result) {
+    for (TableResult table : result.tables()) {
+      if (table.problem() != null) {
+        terminal.say(
+            "%s: %s. %s"
+                .formatted(
+                    table.table(),
+                    table.verdict().name().toLowerCase(Locale.ROOT),
+                    table.problem()));
+      } else if (table.verdict() == TableResult.Verdict.DIFFERENT) {
+        terminal.say(
+            "%s: different. TiDB has %d rows, and the target %d."
+                .formatted(table.table(), table.rows(), table.targetRows()));
+        for (TableResult.Range range : table.differences()) {
+          String keys =
+              range.from().isEmpty()
+                  ? ""
+                  : range.from().equals(range.to())
+                      ? " with key (%s)".formatted(range.from())
+                      : " with keys from (%s) to (%s)".formatted(range.from(), range.to());
+          terminal.say("  %d %s%s".formatted(range.rows(), range.kind(), keys));
+        }
+        if (!table.complete()) {
+          terminal.say("  These are a sample: more rows differ.");
+        }
+      }
+    }
+    List<TableResult> equal =
+        result.tables().stream()
+            .filter(table -> table.verdict() == TableResult.Verdict.EQUAL)
+            .toList();
+    terminal.say(
+        "%d of %d table(s) are equal at %s, with %d rows."
+            .formatted(
+                equal.size(),
+                result.tables().size(),
+                Tso.describe(result.ts()),
+                equal.stream().mapToLong(TableResult::rows).sum()));
+  }
+}
