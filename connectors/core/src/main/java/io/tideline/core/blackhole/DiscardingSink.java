@@ -16,6 +16,8 @@ record DiscardingSink(String name, Decoding decoding) implements DestinationSink
             .transform(name, Confirmation.TYPE, new DiscardOperator(decoding))
             .uid("tideline-blackhole"),
         report -> report,
-        () -> new DestinationControl() {});
+        NoControl::new);
   }
+
+  private static final class NoControl implements DestinationControl {}
 }

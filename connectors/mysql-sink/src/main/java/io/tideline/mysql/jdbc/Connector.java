@@ -59,6 +59,8 @@ final class Connector {
             "true",
             "tcpKeepIdle",
             "30",
+            "socketFactory",
+            KeptSockets.class.getName(),
             "sslMode",
             access.tls() ? "verify-full" : "disable"));
     if (access.ca() != null) {

@@ -25,6 +25,7 @@ public final class Link implements AutoCloseable {
   private final MysqlSettings.Access access;
   private final Duration readTimeout;
   private volatile @Nullable Session session;
+  private volatile boolean busy;
   private volatile boolean closed;
 
   public Link(MysqlSettings.Access access) {
@@ -42,12 +43,14 @@ public final class Link implements AutoCloseable {
   /** A failure closes the session, which rolls its transaction back and frees its locks. */
   public <T> T once(Call<T> call) throws SQLException {
     boolean done = false;
+    busy = true;
     try {
       T result = call.run(current());
       done = true;
       return result;
     } finally {
-      if (!done) {
+      busy = false;
+      if (!done || closed) {
         disconnect();
       }
     }
@@ -86,7 +89,12 @@ public final class Link implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    disconnect();
+    Session current = session;
+    if (current != null && busy) {
+      current.abandon();
+    } else {
+      disconnect();
+    }
   }
 
   private Session current() throws SQLException {

@@ -1,6 +1,8 @@
 package io.tideline.mysql.jdbc;
 
 import io.tideline.mysql.config.MysqlSettings;
+import java.io.IOException;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -9,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 
 /** One connection to the target, set up so that values arrive exactly or not at all. */
 public final class Session implements AutoCloseable {
@@ -32,6 +35,7 @@ public final class Session implements AutoCloseable {
   private static final int IDLE_SECONDS = 120;
 
   private final Connection connection;
+  private final Socket socket = Objects.requireNonNull(KeptSockets.take());
   private final Server server;
 
   private Session(Connection connection) throws SQLException {
@@ -144,7 +148,16 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Any thread may call it. An open transaction is rolled back. */
+  /** From any thread: ends a call that waits for the server, which may go on with its statement. */
+  public void abandon() {
+    try {
+      socket.close();
+    } catch (IOException e) {
+      // The server ends a session whose connection has broken.
+    }
+  }
+
+  /** An open transaction is rolled back. */
   @Override
   public void close() {
     try {

@@ -104,7 +104,14 @@ public final class MysqlCopy implements Copy {
 
   @Override
   public void close() {
-    sessions.forEach(Session::close);
+    sessions.forEach(
+        session -> {
+          if (free.contains(session)) {
+            session.close();
+          } else {
+            session.abandon();
+          }
+        });
   }
 
   private static @Nullable String scan(

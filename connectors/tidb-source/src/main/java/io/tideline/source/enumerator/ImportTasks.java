@@ -22,7 +22,7 @@ final class ImportTasks implements AutoCloseable {
   private static final long PERIOD_SECONDS = 2;
   private static final String LIGHTNING =
       "Lightning is importing in physical mode, and the change log does not have those rows. If it"
-          + " writes to a captured table, resume the feed afterwards with --resnapshot for that table.";
+          + "  writes to a captured table, that table must be sent anew once the import has ended.";
   private static final String RESTORE =
       "BR is restoring, and existing rows are read when it has ended.";
 
