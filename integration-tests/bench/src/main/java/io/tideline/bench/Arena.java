@@ -4,26 +4,49 @@ import io.tideline.bench.feed.Rows;
 import io.tideline.bench.feed.Workload;
 import io.tideline.demo.Workspace;
 import io.tideline.harness.kafka.KafkaBroker;
+import io.tideline.harness.mysql.MysqlServer;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What all runs share: the broker, the rows, and each contender's JVM with its compiled code. */
+/** What all runs share: the servers, the rows, and each contender's JVM with its compiled code. */
 final class Arena implements AutoCloseable {
   final Workspace workspace;
-  final KafkaBroker kafka;
+
   private final List<String> jvmOptions;
   private final Map<Contender.Kind, Contender> contenders = new EnumMap<>(Contender.Kind.class);
   private final Map<Workload, Rows> rows = new EnumMap<>(Workload.class);
 
+  private @Nullable KafkaBroker kafka;
+  private @Nullable MysqlServer mysql;
+
   /** The mean size of Tideline's messages of sysbench rows, once it has sent some. */
   int messageBytes;
 
-  Arena(Workspace workspace, List<String> jvmOptions) throws IOException {
+  Arena(Workspace workspace, List<String> jvmOptions) {
     this.workspace = workspace;
     this.jvmOptions = jvmOptions;
-    kafka = KafkaBroker.start(workspace.dir().resolve("kafka"));
+  }
+
+  synchronized KafkaBroker kafka() throws IOException {
+    if (kafka == null) {
+      kafka = KafkaBroker.start(workspace.dir().resolve("kafka"));
+    }
+    return kafka;
+  }
+
+  /** With room for all the rows, and each commit flushed to the redo log. */
+  synchronized MysqlServer startMysql(Path program) throws IOException {
+    mysql =
+        MysqlServer.start(
+            program,
+            "--innodb-buffer-pool-size=2G",
+            "--innodb-log-file-size=1G",
+            "--innodb-flush-log-at-trx-commit=1");
+    return mysql;
   }
 
   Rows rows(Workload workload) {
@@ -50,7 +73,12 @@ final class Arena implements AutoCloseable {
   @Override
   public synchronized void close() throws IOException {
     contenders.values().forEach(Contender::close);
-    kafka.close();
+    if (kafka != null) {
+      kafka.close();
+    }
+    if (mysql != null) {
+      mysql.close();
+    }
     workspace.deleteAllButLogs();
   }
 }

@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -36,6 +37,13 @@ public final class Bench implements Callable<Integer> {
       paramLabel = "RATIO",
       description = "Measure just these: ${COMPLETION-CANDIDATES}.")
   List<Ratio> only = new ArrayList<>();
+
+  @Option(
+      names = "--mysqld",
+      paramLabel = "PROGRAM",
+      description =
+          "A mysqld or mariadbd to start a throwaway server from. Adds mysql_vs_limit and mysql_lag.")
+  @Nullable Path mysqld;
 
   @Option(
       names = "--jvm-option",
@@ -67,6 +75,11 @@ public final class Bench implements Callable<Integer> {
   public Integer call() throws IOException {
     if (!Files.exists(Path.of("/proc/self/status"))) {
       progress.say("Error: the benchmark reads memory use from /proc. Run it on Linux.");
+      return REFUSED;
+    }
+    if (mysqld == null ? only.stream().anyMatch(Ratio::needsMysql) : !Files.isExecutable(mysqld)) {
+      progress.say(
+          "Error: the MySQL figures need a server program. Name one, as in --mysqld /usr/sbin/mariadbd.");
       return REFUSED;
     }
     Workspace workspace = Workspace.create(Path.of(System.getProperty("tideline.root")));
@@ -105,6 +118,9 @@ public final class Bench implements Callable<Integer> {
     }
     if (wanted.contains(Ratio.MANY_TABLES)) {
       growth.tables();
+    }
+    if (mysqld != null && wanted.stream().anyMatch(Ratio::needsMysql)) {
+      new MysqlRace(arena, arena.startMysql(mysqld), sizes, results, progress).run(wanted);
     }
     return results;
   }

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 final class Contender implements AutoCloseable {
   enum Kind {
     TIDELINE,
+    TIDELINE_MYSQL,
     PEER,
     LIMIT
   }
@@ -156,12 +157,16 @@ final class Contender implements AutoCloseable {
     Path modules = workspace.root().resolve("integration-tests");
     Path bench = modules.resolve("bench/target");
     return switch (kind) {
-      case TIDELINE ->
+      case TIDELINE, TIDELINE_MYSQL ->
           List.of(
               "-Dlog4j2.configurationFile=classpath:flink-log4j2.properties",
               "-cp",
               path(
-                  workspace.flinkJars().resolve("*"), workspace.jobJar(), bench.resolve("classes")),
+                  workspace.flinkJars().resolve("*"),
+                  kind == Kind.TIDELINE
+                      ? workspace.jobJar()
+                      : workspace.root().resolve("mysql-job/target/tideline-mysql.jar"),
+                  bench.resolve("classes")),
               "io.tideline.bench.contender.TidelineMain");
       case LIMIT -> List.of("-cp", path(bench.resolve("lib/*")), LimitMain.class.getName());
       // The connector replaces classes of TiKV's client, so its jar must come first.

@@ -42,13 +42,7 @@ record Latency(Arena arena, Sizes sizes, Results results, Screen progress) {
       }
       run.cluster.changes.stopWriting();
       results.add(entry, List.of(), run.judge(note));
-      long[] sorted = lags.build().sorted().toArray();
-      if (sorted.length == 0) {
-        throw new IllegalStateException("No row arrived with " + entry.name() + ".");
-      }
-      Results.Lag lag =
-          new Results.Lag(
-              entry.name(), sorted[sorted.length / 2], sorted[(int) (sorted.length * 0.99)]);
+      Results.Lag lag = Results.Lag.of(entry.name(), lags.build());
       results.lags.add(lag);
       return lag;
     }

@@ -11,7 +11,9 @@ enum Ratio {
   MANY_TABLES(">=", 0.8),
   BACKLOG_10X("<=", 1.2),
   MEMORY_10X("<=", 1.2),
-  LAG("<=", 1.25);
+  LAG("<=", 1.25),
+  MYSQL_VS_LIMIT(">=", 0.7),
+  MYSQL_LAG("<=", 1);
 
   private final String relation;
   private final double target;
@@ -19,6 +21,10 @@ enum Ratio {
   Ratio(String relation, double target) {
     this.relation = relation;
     this.target = target;
+  }
+
+  boolean needsMysql() {
+    return this == MYSQL_VS_LIMIT || this == MYSQL_LAG;
   }
 
   boolean holds(double value) {

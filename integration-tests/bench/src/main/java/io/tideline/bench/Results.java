@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.LongStream;
 
 /** All that one invocation has measured. */
 final class Results {
@@ -42,7 +43,15 @@ final class Results {
       long checkpointBytes,
       long checkpointMillis) {}
 
-  record Lag(String name, long medianMillis, long p99Millis) {}
+  record Lag(String name, long medianMillis, long p99Millis) {
+    static Lag of(String name, LongStream millis) {
+      long[] sorted = millis.sorted().toArray();
+      if (sorted.length == 0) {
+        throw new IllegalStateException("No row arrived with " + name + ".");
+      }
+      return new Lag(name, sorted[sorted.length / 2], sorted[(int) (sorted.length * 0.99)]);
+    }
+  }
 
   final Map<Ratio, Double> ratios = new EnumMap<>(Ratio.class);
   final Map<String, Series> series = new LinkedHashMap<>();

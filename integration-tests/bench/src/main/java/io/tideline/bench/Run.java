@@ -49,7 +49,7 @@ final class Run implements AutoCloseable {
     this.existingRows = existingRows;
     Rows rows = arena.rows(entry.workload());
     cluster = new PreparedCluster(rows, existingRows > 0 ? 1 : entry.tables(), existingRows);
-    topic = new Topic(arena.kafka.bootstrapServers());
+    topic = new Topic(arena.kafka().bootstrapServers());
     check = new OutputCheck(rows, existingRows > 0 ? null : cluster.changes.commits::commitTs);
 
     contender = arena.contender(entry.kind());
@@ -172,9 +172,9 @@ final class Run implements AutoCloseable {
   }
 
   private List<String> words() throws IOException {
-    String brokers = arena.kafka.bootstrapServers();
+    String brokers = arena.kafka().bootstrapServers();
     return switch (entry.kind()) {
-      case TIDELINE -> tidelineWords(brokers);
+      case TIDELINE, TIDELINE_MYSQL -> tidelineWords(brokers);
       case PEER ->
           List.of(
               cluster.pdAddresses(),

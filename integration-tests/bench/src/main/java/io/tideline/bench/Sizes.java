@@ -14,6 +14,11 @@ record Sizes(
   static final Sizes FULL = new Sizes(2, 20, 4, 400_000, List.of(1_000, 10_000, 100_000), 15);
   static final Sizes QUICK = new Sizes(1, 1, 2, 160_000, List.of(10_000), 5);
 
+  /** Of a backlog or a load for MySQL, which takes rows more slowly than Kafka. */
+  int mysqlRows() {
+    return rows / 2;
+  }
+
   /** About as many bytes. */
   int wideRows() {
     return rows / 4;
