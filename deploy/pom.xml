@@ -77,25 +77,6 @@
             </configuration>
           </execution>
           <execution>
-            <!-- MariaDB's driver ships without the text of its licence, which must go with it. -->
-            <id>lgpl</id>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>unpack</goal>
-            </goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.codehaus.mojo</groupId>
-                  <artifactId>license-maven-plugin</artifactId>
-                  <version>2.7.0</version>
-                  <includes>META-INF/licenses/lgpl_v2_1/license.txt</includes>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.build.directory}/licenses/mariadb-java-client</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
             <id>notices-in-cli</id>
             <phase>prepare-package</phase>
             <goals>

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /** A copy of the feed's tables in MySQL, MariaDB or TiDB. */
@@ -80,7 +81,8 @@ final class MysqlDestination implements Destination {
   }
 
   @Override
-  public Copy openCopy(Copy.Request request) throws DestinationException, InterruptedException {
+  public Copy openCopy(Copy.Request request)
+      throws DestinationException, InterruptedException, TimeoutException {
     return MysqlCopy.open(settings.access(), request);
   }
 

@@ -110,7 +110,7 @@ final class SettingsEditor {
     return whole;
   }
 
-  private static void requireIfMasked(Flag flag, String stored, ParsedFlags given) {
+  static void requireIfMasked(Flag flag, String stored, ParsedFlags given) {
     if (MASKED.matcher(stored).find() && !given.has(flag)) {
       throw Exit.BAD_INPUT.because(
           "The feed's %s held a literal secret, which was not stored. Give %s again, or update the feed to use ${env:NAME} or ${file:PATH}."

@@ -1,18 +1,20 @@
 package io.tideline.job.cli;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.tideline.codec.CodecException;
 import io.tideline.core.destination.Copy;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.rules.UnfitTableException;
+import io.tideline.core.settings.CredentialException;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.job.cli.terminal.Terminal;
-import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.verify.TableResult;
 import io.tideline.job.verify.Verification;
+import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
@@ -21,11 +23,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** {@code verify}. */
 final class Verify {
   private static final int READERS = 4;
   private static final int MOST_READERS = 256;
+  private static final long CLEAN_UP_SECONDS = 10;
 
   private Verify() {}
 
@@ -38,27 +44,17 @@ final class Verify {
             ? invocation.recordIfAny(id)
             : invocation.record(id);
     TikvCluster cluster = Objects.requireNonNull(invocation.clusterIfAny(record));
-    FeedOutput output =
-        DestinationChores.outputOf(given, record == null ? given : record.settings().asGiven());
-    Verification.Result result;
-    try {
-      result =
-          new Verification(
-                  cluster,
-                  output,
-                  new Copy.Request(
-                      id,
-                      readers,
-                      invocation.waiter.timeout(),
-                      cluster.pd()::timestamp,
-                      invocation.terminal::progress))
-              .run();
-    } catch (DestinationException e) {
-      throw (e.isPermanent() ? Exit.REFUSED : Exit.UNREACHABLE)
-          .because(String.valueOf(e.getMessage()));
-    } catch (CodecException | UnfitTableException e) {
-      throw Exit.REFUSED.because("A table cannot be compared: " + e.getMessage());
-    }
+    ParsedFlags stored = record == null ? given : record.settings().asGiven();
+    SettingsEditor.requireIfMasked(Flag.SINK_URI, stored.required(Flag.SINK_URI), given);
+    Copy.Request request =
+        new Copy.Request(
+            id,
+            readers,
+            invocation.waiter.timeout(),
+            cluster.pd()::timestamp,
+            invocation.terminal::progress);
+    Verification.Result result =
+        compare(new Verification(cluster, DestinationChores.outputOf(given, stored), request));
     if (given.has(Flag.JSON)) {
       invocation.terminal.json(
           new TreeMap<>(
@@ -76,7 +72,41 @@ final class Verify {
     }
     if (!result.isEqual()) {
       throw Exit.FAILED.because(
-          "The copy is not shown to be equal. To send a table anew: tideline pause, then tideline resume --resnapshot DB.TABLE.");
+          "The copy is not shown to be equal. To send a table anew, pause the feed, empty the table in the target, set safe-mode=true, and resume with --resnapshot DB.TABLE.");
+    }
+  }
+
+  /** No failure here exits with 1, which says that the copy differs. */
+  private static Verification.Result compare(Verification verification) {
+    CountDownLatch ended = new CountDownLatch(1);
+    Thread caller = Thread.currentThread();
+    // On Ctrl-C the JVM waits until the feed's tables and TiDB's GC are let go.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  if (ended.getCount() > 0) {
+                    caller.interrupt();
+                    boolean unused =
+                        Uninterruptibles.awaitUninterruptibly(
+                            ended, CLEAN_UP_SECONDS, TimeUnit.SECONDS);
+                  }
+                }));
+    try {
+      return verification.run();
+    } catch (DestinationException e) {
+      throw (e.isPermanent() ? Exit.REFUSED : Exit.UNREACHABLE)
+          .because(String.valueOf(e.getMessage()));
+    } catch (TimeoutException e) {
+      throw Exit.TIMED_OUT.because(String.valueOf(e.getMessage()));
+    } catch (InterruptedException e) {
+      throw Exit.TIMED_OUT.because("The comparison was interrupted. The feed goes on.");
+    } catch (CredentialException e) {
+      throw Exit.BAD_INPUT.because(String.valueOf(e.getMessage()));
+    } catch (CodecException | UnfitTableException | TikvException.Permanent e) {
+      throw Exit.REFUSED.because("The tables cannot be compared: " + e.getMessage());
+    } finally {
+      ended.countDown();
     }
   }
 
@@ -103,12 +133,13 @@ final class Verify {
                 .formatted(table.table(), table.rows(), table.targetRows()));
         for (TableResult.Range range : table.differences()) {
           String keys =
-              range.from().isEmpty()
-                  ? ""
-                  : range.from().equals(range.to())
-                      ? " with key (%s)".formatted(range.from())
-                      : " with keys from (%s) to (%s)".formatted(range.from(), range.to());
-          terminal.say("  %d %s%s".formatted(range.rows(), range.kind(), keys));
+              range.from().equals(range.to())
+                  ? "(%s)".formatted(range.from())
+                  : "from (%s) to (%s)".formatted(range.from(), range.to());
+          terminal.say(
+              "  %d %s, with %s %s"
+                  .formatted(
+                      range.rows(), range.kind(), table.key().isEmpty() ? "values" : "key", keys));
         }
         if (!table.complete()) {
           terminal.say("  These are a sample: more rows differ.");

@@ -20,6 +20,9 @@ final class Differences {
   /** For each kind of difference. Beyond so many, neighbours are joined. */
   private static final int MOST_RANGES = 20;
 
+  /** Of the values that name a row without a key. */
+  private static final int MOST_CHARACTERS = 200;
+
   private static final class Match {
     final byte[][] key;
     long surplus;
@@ -30,18 +33,24 @@ final class Differences {
     }
   }
 
-  private final List<ColumnType> keyTypes;
+  private final List<ColumnType> types;
+  private final boolean keyed;
   private final Map<Long, Match> byKeyHash = new HashMap<>();
 
-  Differences(List<ColumnType> keyTypes) {
-    this.keyTypes = keyTypes;
+  /**
+   * @param types those of the key's columns, or of all columns if there is no key
+   */
+  Differences(List<ColumnType> types, boolean keyed) {
+    this.types = types;
+    this.keyed = keyed;
   }
 
   /**
    * @param side 1 for TiDB, and -1 for the copy
    */
   synchronized void add(int side, long keyHash, long rowHash, byte[][] key) {
-    Match match = byKeyHash.computeIfAbsent(keyHash, unused -> new Match(key));
+    Match match =
+        byKeyHash.computeIfAbsent(keyHash, unused -> new Match(keyed ? key : abridged(key)));
     match.surplus += side;
     match.hashes += side * rowHash;
   }
@@ -68,8 +77,8 @@ final class Differences {
                 ranges.add(
                     new TableResult.Range(
                         kind,
-                        text(joined.get(0).key),
-                        text(joined.get(joined.size() - 1).key),
+                        name(joined.get(0).key),
+                        name(joined.get(joined.size() - 1).key),
                         joined.stream()
                             .mapToLong(match -> Math.max(1, Math.abs(match.surplus)))
                             .sum()));
@@ -90,10 +99,9 @@ final class Differences {
   }
 
   private boolean follows(byte[][] key, byte[][] next) {
-    return key.length == 0
-        || (key.length == 1
-            && isNumber(0, key, next)
-            && number(next[0]).subtract(number(key[0])).compareTo(BigDecimal.ONE) == 0);
+    return key.length == 1
+        && isNumber(0, key, next)
+        && number(next[0]).subtract(number(key[0])).compareTo(BigDecimal.ONE) == 0;
   }
 
   private int compare(byte[][] one, byte[][] other) {
@@ -111,8 +119,9 @@ final class Differences {
 
   /** A key that is NULL in the copy is no number. */
   private boolean isNumber(int part, byte[][] one, byte[][] other) {
-    SqlType type = keyTypes.get(part).sqlType();
-    return (type.name().endsWith("INT") || type == SqlType.DECIMAL)
+    SqlType type = types.get(part).sqlType();
+    return keyed
+        && (type.name().endsWith("INT") || type == SqlType.DECIMAL)
         && one[part] != null
         && other[part] != null;
   }
@@ -121,13 +130,28 @@ final class Differences {
     return new BigDecimal(new String(text, UTF_8));
   }
 
+  /**
+   * One short text stands in for the key, so that wide rows take no more memory than narrow ones.
+   */
+  private byte[][] abridged(byte[][] values) {
+    String text = text(values);
+    return new byte[][] {
+      (text.length() > MOST_CHARACTERS ? text.substring(0, MOST_CHARACTERS) + "..." : text)
+          .getBytes(UTF_8)
+    };
+  }
+
+  private String name(byte[][] key) {
+    return keyed ? text(key) : new String(key[0], UTF_8);
+  }
+
   private String text(byte[][] key) {
     return IntStream.range(0, key.length)
         .mapToObj(
             part ->
                 key[part] == null
                     ? "NULL"
-                    : keyTypes.get(part).isBinaryString()
+                    : types.get(part).isBinaryString()
                         ? "0x" + HexFormat.of().formatHex(key[part])
                         : new String(key[part], UTF_8))
         .collect(Collectors.joining(", "));

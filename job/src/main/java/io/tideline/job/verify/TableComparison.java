@@ -48,6 +48,12 @@ final class TableComparison {
   private final TableDefinition definition;
   private final TableView view;
   private final RowDecoder decoder;
+  private final boolean keyed;
+
+  /** The places of the columns that tell rows apart: the key's, or else all. */
+  private final int[] naming;
+
+  /** Where those lie among the shown columns. */
   private final int[] key;
 
   TableComparison(Verification.Sides sides, TableDefinition definition, TableView view) {
@@ -55,14 +61,15 @@ final class TableComparison {
     this.definition = definition;
     this.view = view;
     decoder = new RowDecoder(view.table());
-    key =
-        IntStream.of(view.identity())
-            .map(place -> Arrays.binarySearch(view.shown(), place))
-            .toArray();
+    keyed = view.identity().length > 0;
+    naming = keyed ? view.identity() : view.shown();
+    key = IntStream.of(naming).map(place -> Arrays.binarySearch(view.shown(), place)).toArray();
   }
 
   TableResult run() throws DestinationException, InterruptedException, ExecutionException {
     String name = Names.quoted(view.database(), view.table().name());
+    List<String> keyColumns =
+        IntStream.of(view.identity()).mapToObj(place -> view.column(place).name()).toList();
     AtomicLongArray sums = new AtomicLongArray(BUCKETS);
     LongAdder rows = new LongAdder();
     LongAdder copied = new LongAdder();
@@ -75,7 +82,14 @@ final class TableComparison {
     int[] differing = IntStream.range(0, BUCKETS).filter(bucket -> sums.get(bucket) != 0).toArray();
     if (problem == null && differing.length == 0) {
       return new TableResult(
-          name, TableResult.Verdict.EQUAL, rows.sum(), copied.sum(), List.of(), true, null);
+          name,
+          TableResult.Verdict.EQUAL,
+          keyColumns,
+          rows.sum(),
+          copied.sum(),
+          List.of(),
+          true,
+          null);
     }
     long room =
         Math.max(1, MOST_ROWS_KEPT * BUCKETS / Math.max(1, Math.max(rows.sum(), copied.sum())));
@@ -83,7 +97,7 @@ final class TableComparison {
     IntStream.of(differing).limit(room).forEach(chosen::set);
     Differences differences =
         new Differences(
-            IntStream.of(view.identity()).mapToObj(place -> view.column(place).type()).toList());
+            IntStream.of(naming).mapToObj(place -> view.column(place).type()).toList(), keyed);
     if (problem == null) {
       problem =
           pass(
@@ -101,6 +115,7 @@ final class TableComparison {
         : new TableResult(
             name,
             TableResult.Verdict.DIFFERENT,
+            keyColumns,
             rows.sum(),
             copied.sum(),
             differences.ranges(),
@@ -150,7 +165,7 @@ final class TableComparison {
     byte[][] keyValues = new byte[key.length][];
     Arrays.setAll(keyValues, part -> values[key[part]]);
     long rowHash = hash(values);
-    tally.add(side, key.length == 0 ? rowHash : hash(keyValues), rowHash, keyValues);
+    tally.add(side, keyed ? hash(keyValues) : rowHash, rowHash, keyValues);
   }
 
   private static long hash(byte[][] values) {

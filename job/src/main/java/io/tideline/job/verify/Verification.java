@@ -1,6 +1,7 @@
 package io.tideline.job.verify;
 
 import com.google.common.base.Throwables;
+import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.destination.Copy;
@@ -76,7 +77,7 @@ public final class Verification {
             cluster.pd(), request.feedId(), cluster.pd().timestamp(), FlagRemedies.INSTANCE);
   }
 
-  public Result run() throws DestinationException, InterruptedException {
+  public Result run() throws DestinationException, InterruptedException, TimeoutException {
     long first = 0;
     Set<String> again = null;
     try {
@@ -97,16 +98,28 @@ public final class Verification {
   /**
    * Returns the names to compare again.
    *
-   * @param only null for all
+   * @param only null for all. Names that are new since the last round are compared too
    */
   private Set<String> compare(Copy copy, @Nullable Set<String> only)
       throws DestinationException, InterruptedException {
     hold(copy.ts());
-    Map<String, TableDefinition> tables =
-        new TreeMap<>(CatalogScan.at(copy.ts(), cluster, output.config().tables()).tables());
-    if (only != null) {
-      tables.keySet().retainAll(only);
+    Catalog catalog = CatalogScan.at(copy.ts(), cluster, output.config().tables());
+    Map<String, TableDefinition> tables = new TreeMap<>(catalog.tables());
+    if (only == null) {
+      catalog
+          .skippedTables()
+          .forEach(
+              name ->
+                  results.put(
+                      name,
+                      TableResult.without(
+                          name,
+                          TableResult.Verdict.SKIPPED,
+                          "It has no usable key, and force-replicate is not set.")));
+    } else {
+
       only.forEach(results::remove);
+      tables.entrySet().removeIf(table -> results.containsKey(table.getKey()));
     }
     request
         .progress()
@@ -121,7 +134,10 @@ public final class Verification {
           CatalogScan.at(cluster.pd().timestamp(), cluster, output.config().tables()).tables();
       altered.removeIf(
           name ->
-              now.containsKey(name)
+              // DDL that was undone again leaves no trace in the catalog, so an unreadable table
+              // gets a second try.
+              (only != null || Objects.requireNonNull(results.get(name)).problem() == null)
+                  && now.containsKey(name)
                   && Arrays.equals(
                       Objects.requireNonNull(now.get(name)).json(),
                       Objects.requireNonNull(tables.get(name)).json()));

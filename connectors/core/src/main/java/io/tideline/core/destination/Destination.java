@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -60,9 +61,11 @@ public interface Destination {
   /**
    * For {@code tideline verify}.
    *
-   * @throws DestinationException if it has no copy to compare, or none at one timestamp in time
+   * @throws DestinationException if it has no copy to compare, or cannot be reached
+   * @throws TimeoutException if the copy does not come to stand at one timestamp in time
    */
-  default Copy openCopy(Copy.Request request) throws DestinationException, InterruptedException {
+  default Copy openCopy(Copy.Request request)
+      throws DestinationException, InterruptedException, TimeoutException {
     throw new DestinationException(
         "%s holds no tables that could be compared. verify works for mysql:// and tidb://."
             .formatted(name()),

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,7 +50,7 @@ public final class MysqlCopy implements Copy {
   }
 
   public static Copy open(MysqlSettings.Access access, Request request)
-      throws DestinationException, InterruptedException {
+      throws DestinationException, InterruptedException, TimeoutException {
     MysqlCopy copy = new MysqlCopy(access);
     try (Link link = new Link(access)) {
       for (int i = 0; i < request.readers(); i++) {
@@ -142,11 +143,13 @@ public final class MysqlCopy implements Copy {
     free.add(session);
     // A snapshot may lie idle for as long as TiKV takes to read a large table.
     session.execute("SET wait_timeout = 604800, net_write_timeout = 3600");
+    session.execute(
+        session.server().isMariadb() ? "SET max_statement_time = 0" : "SET max_execution_time = 0");
     session.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   }
 
   private void awaitCut(Link link, Request request)
-      throws SQLException, DestinationException, InterruptedException {
+      throws SQLException, DestinationException, InterruptedException, TimeoutException {
     String feed = request.feedId();
     long deadline = System.nanoTime() + request.patience().toNanos();
     long hold = 0;
@@ -169,13 +172,12 @@ public final class MysqlCopy implements Copy {
         }
         boolean loading = link.retrying(session -> NameRow.isAnyLoading(session, feed));
         if (System.nanoTime() - deadline > 0) {
-          throw new DestinationException(
+          throw new TimeoutException(
               "The target has not come to stand at one timestamp: %s. Try again then, or give a longer --timeout."
                   .formatted(
                       loading
                           ? "the feed must finish loading its tables"
-                          : "the feed must run, have caught up, and be in no long DDL"),
-              false);
+                          : "the feed must run, have caught up, and be in no long DDL"));
         }
         // A hold that some writer has passed came too late for it.
         if (!loading

@@ -2,6 +2,7 @@ package io.tideline.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One form for a value, whichever side it is read from. */
 final class Spellings {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private Spellings() {}
 
@@ -30,7 +32,7 @@ final class Spellings {
     return switch (type.sqlType()) {
       case FLOAT -> ofDouble((float) row.getDouble(place));
       case DOUBLE -> ofDouble(row.getDouble(place));
-      default -> normalized(Literals.textOf(row, place), type);
+      default -> normalized(Literals.textOf(row, place), type.sqlType());
     };
   }
 
@@ -51,7 +53,7 @@ final class Spellings {
     SqlType kind = type.sqlType();
     if (kind.isString() || kind == SqlType.JSON || kind == SqlType.VECTOR) {
       byte[] bytes = row.getBytes(position);
-      return bytes == null ? null : normalized(bytes, type);
+      return bytes == null ? null : normalized(bytes, kind);
     }
     String text = row.getString(position);
     if (text == null) {
@@ -59,11 +61,11 @@ final class Spellings {
     }
     return kind == SqlType.FLOAT || kind == SqlType.DOUBLE
         ? ofDouble(Double.parseDouble(text))
-        : normalized(text.getBytes(UTF_8), type);
+        : normalized(text.getBytes(UTF_8), kind);
   }
 
-  private static byte[] normalized(byte[] text, ColumnType type) {
-    return switch (type.sqlType()) {
+  static byte[] normalized(byte[] text, SqlType type) {
+    return switch (type) {
       case DECIMAL, DATETIME, TIMESTAMP, TIME -> withoutTrailingZeros(text);
       case JSON -> ofJson(text);
       default -> text;
@@ -71,7 +73,7 @@ final class Spellings {
   }
 
   /** Adding zero turns -0 into 0, which SQL does not tell from it. */
-  private static byte[] ofDouble(double value) {
+  static byte[] ofDouble(double value) {
     return Double.toString(value + 0.0).getBytes(UTF_8);
   }
 
