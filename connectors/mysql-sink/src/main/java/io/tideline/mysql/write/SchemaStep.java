@@ -64,6 +64,8 @@ final class SchemaStep {
   /** Returns false if it must be tried again later. */
   static boolean apply(Feed feed, MysqlSettings settings, Slot slot, ChangeBatch batch) {
     try {
+      // The server closes a connection that has been idle for long, which is no trouble to report.
+      slot.link().retrying(session -> session.execute("DO 0"));
       return slot.link()
           .once(session -> new SchemaStep(feed, settings, slot, session, batch).run());
     } catch (UnfitTableException e) {
