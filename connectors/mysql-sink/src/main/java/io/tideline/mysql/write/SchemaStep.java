@@ -14,6 +14,7 @@ import io.tideline.core.Failures;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
+import io.tideline.core.rules.RowEvents;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.mysql.config.MysqlSettings;
 import io.tideline.mysql.jdbc.Errors;
@@ -217,9 +218,16 @@ final class SchemaStep {
         .forFlink();
   }
 
+  /** Readies a table that the feed takes up, or that {@code --resnapshot} sends anew. */
   private void open(Translation table) throws SQLException {
     String sql = text.create(table);
     if (sql == null) {
+      if (before != null && mirrors(table)) {
+        // A task that has been replaced must change nothing.
+        intend(0, "");
+        LOG.info("Emptying {} in the target, as its rows are sent anew.", change.name());
+        session.execute("TRUNCATE TABLE " + table.name().quoted());
+      }
       return;
     }
     use(table.name().database());
@@ -233,6 +241,20 @@ final class SchemaStep {
           "The target refuses to create table %s: %s. Create it there by hand in a form that fits, or leave it out of the filter."
               .formatted(table.name().quoted(), Errors.describeDdl(e)));
     }
+  }
+
+  /** False where the settings let the target keep rows that TiDB does not have. */
+  private boolean mirrors(Translation table) {
+    TableName name = table.name();
+    Ddl truncation =
+        new Ddl(
+            DdlType.TRUNCATE_TABLE.code(),
+            name.database(),
+            name.table(),
+            "TRUNCATE TABLE " + name.quoted());
+    return !settings.bdrMode()
+        && settings.rules().eventsOf(name.database(), name.table()).equals(RowEvents.ALL)
+        && !settings.rules().admittedSubjects(truncation).isEmpty();
   }
 
   /** Returns whether the table has rows that its load will meet. */

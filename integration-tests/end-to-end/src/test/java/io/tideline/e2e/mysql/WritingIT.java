@@ -233,6 +233,22 @@ class WritingIT extends SimulatedFeedTest {
     awaitCopied(log);
   }
 
+  @Test
+  @Tag("long")
+  void aTableThatIsSentAnewLosesTheRowsThatTidbLacks() throws Exception {
+    Table orders = notes("orders");
+    insert(orders, 0, 10).commit();
+    load(1, "");
+    awaitCopied(orders);
+    String savepoint = feed.stopWithSavepoint();
+    execute("INSERT INTO " + nameOf(orders) + " VALUES (99, 'extra')");
+    execute("DELETE FROM " + nameOf(orders) + " WHERE id = 3");
+
+    feed.flags("--resnapshot=" + nameOf(orders)).restore(savepoint, 1);
+
+    awaitCopied(orders);
+  }
+
   private Table notes(String name) {
     return cluster.createTable(database, name, bigint("id").primaryKey(), varchar("note", 1000));
   }
