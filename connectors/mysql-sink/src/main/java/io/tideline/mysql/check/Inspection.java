@@ -95,6 +95,10 @@ public record Inspection(Session session, MysqlSettings settings, Findings findi
     note.accept(
         ProgressTables.DATABASE + ".*", grants.missing(FOR_DATA, ProgressTables.DATABASE, "*"));
     List<String> forTables = new ArrayList<>(FOR_DATA);
+    forTables.addAll(List.of("CREATE VIEW", "SHOW VIEW"));
+    if (!session.server().isMariadb()) {
+      forTables.add("REFERENCES");
+    }
     if (session.server().isTidb()) {
       forTables.add("INDEX");
     }
@@ -112,15 +116,16 @@ public record Inspection(Session session, MysqlSettings settings, Findings findi
         note.accept("*.*", grants.missing(List.of("SYSTEM_VARIABLES_ADMIN"), "*", "*"));
       }
     }
+    String current = session.strings("SELECT CURRENT_USER()").get(0);
+    int at = current.lastIndexOf('@');
+    String account =
+        Names.quoted(current.substring(0, at)) + "@" + Names.quoted(current.substring(at + 1));
     missing.forEach(
         (scope, privileges) ->
             findings.error(
                 "Privileges",
                 "The user lacks some. Run: GRANT %s ON %s TO %s"
-                    .formatted(
-                        String.join(", ", privileges),
-                        scope,
-                        Names.quoted(settings.access().user()))));
+                    .formatted(String.join(", ", privileges), scope, account)));
     if (missing.isEmpty()) {
       findings.ok("Privileges", "The user has all that the feed needs.");
     }

@@ -43,7 +43,10 @@ public record MysqlUri(
     Matcher rest = AFTER_USER.matcher(uri.substring(Math.max(start, at + 1)));
     int port =
         rest.matches() ? Integer.parseInt(Objects.requireNonNullElse(rest.group(2), "4000")) : 0;
-    if (port < 1 || port > 65535) {
+    // An @ in a parameter would have the password sent to whatever follows it.
+    String beforeHost = uri.substring(0, Math.max(0, at));
+    boolean atInParameter = NAMES.stream().anyMatch(name -> beforeHost.contains("?" + name + "="));
+    if (port < 1 || port > 65535 || atInParameter) {
       throw UriText.error(
           "write it as mysql://user:password@host:port/, with one host, and %40 for an @ in a parameter");
     }
@@ -62,6 +65,9 @@ public record MysqlUri(
         },
         NAMES);
     String[] account = uri.substring(start, Math.max(start, at)).split(":", 2);
+    if (account[0].startsWith("${")) {
+      throw UriText.error("only the password can be a reference; write the user's name out");
+    }
     String password = account.length < 2 ? "" : account[1];
     return new MysqlUri(
         uri.substring(0, start).toLowerCase(Locale.ROOT).endsWith("+ssl://"),
@@ -76,9 +82,14 @@ public record MysqlUri(
 
   /** The password runs to the last @, so one with a bare ? or / is masked whole. */
   public static String withoutSecrets(String uri) {
-    int colon = uri.indexOf(':', uri.indexOf("://") + 3);
+    int start = uri.indexOf("://") + 3;
+    int colon = uri.indexOf(':', start);
     int at = uri.lastIndexOf('@');
-    if (colon < 0 || at <= colon + 1) {
+    if (at < 0 && colon >= 0 && !AFTER_USER.matcher(uri.substring(start).strip()).matches()) {
+      // With the @ forgotten, a password stands where the port should.
+      return uri.substring(0, colon + 1) + Redaction.MASK;
+    }
+    if (colon < 0 || at < colon) {
       return Redaction.ofUri(uri, NAMES::contains);
     }
     String password = uri.substring(colon + 1, at);
@@ -86,7 +97,7 @@ public record MysqlUri(
         new Secret(password.replaceAll("(?i)^(%24|\\$)%7B(\\w+)(%3A|:)(.*)%7D$", "\\${$2:$4}"))
             .isReference();
     return uri.substring(0, colon + 1)
-        + (isReference ? password : Redaction.MASK)
+        + (isReference || password.isEmpty() ? password : Redaction.MASK)
         + Redaction.ofUri(uri.substring(at), NAMES::contains);
   }
 }

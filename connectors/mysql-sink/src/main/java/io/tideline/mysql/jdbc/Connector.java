@@ -29,6 +29,12 @@ final class Connector {
     try {
       return connect(access, password, readTimeout);
     } catch (SQLException e) {
+      if (String.valueOf(e.getMessage()).contains("Self signed certificates")) {
+        // The driver's words would advise options that a sink URI does not have.
+        throw new SQLException(
+            "its certificate is not from an authority that ssl-ca, or else the JVM, trusts",
+            "08000");
+      }
       if (e.getErrorCode() != Errors.ACCESS_DENIED
           || password.length() % 4 != 0
           || !password.matches("[A-Za-z0-9+/]{2,}={0,2}")) {
@@ -64,7 +70,7 @@ final class Connector {
             "sslMode",
             access.tls() ? "verify-full" : "disable"));
     if (access.ca() != null) {
-      options.put("serverSslCert", access.ca());
+      options.put("serverSslCert", PemTls.authorities(access.ca()));
     }
     if (access.cert() != null) {
       options.putAll(

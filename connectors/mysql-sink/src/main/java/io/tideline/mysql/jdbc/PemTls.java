@@ -24,6 +24,23 @@ public final class PemTls extends DefaultTlsSocketPlugin {
   static final String CERT = "tidelineCert";
   static final String KEY = "tidelineKey";
 
+  /**
+   * The text of ssl-ca. The driver would take a path that it cannot open for a URL or a resource.
+   */
+  static String authorities(String path) throws SQLException {
+    try {
+      String text = Files.readString(Path.of(path), StandardCharsets.ISO_8859_1);
+      if (PemText.certificates(text).isEmpty()) {
+        throw new GeneralSecurityException("no certificate");
+      }
+      return text.substring(text.indexOf("-----BEGIN CERTIFICATE"));
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw new SQLException(
+          "ssl-ca " + path + " must be a PEM file of certificates that this machine can read",
+          "08000");
+    }
+  }
+
   @Override
   public String type() {
     return TYPE;

@@ -47,7 +47,7 @@ public final class Session implements AutoCloseable {
             .get(0);
     execute(
         "SET sql_mode = '%s', time_zone = '+00:00', foreign_key_checks = 0, wait_timeout = %d"
-            .formatted(STRICT_MODE, IDLE_SECONDS));
+            .formatted(mode(true), IDLE_SECONDS));
     execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
     if (server.isTidb()) {
       // The write source keeps these rows out of a feed in bdr-mode that runs the other way.
@@ -88,7 +88,7 @@ public final class Session implements AutoCloseable {
   }
 
   public void setStrict(boolean strict) throws SQLException {
-    execute("SET sql_mode = '" + (strict ? STRICT_MODE : LAX_MODE) + "'");
+    execute("SET sql_mode = '" + mode(strict) + "'");
   }
 
   /** Sends the text as it is, and returns the number of rows that it found. */
@@ -165,6 +165,11 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       // The server ends a session whose connection has broken.
     }
+  }
+
+  /** Unless told, MariaDB cuts off the fractions of a second that TiDB's MODIFY COLUMN rounds. */
+  private String mode(boolean strict) {
+    return (strict ? STRICT_MODE : LAX_MODE) + (server.isMariadb() ? ",TIME_ROUND_FRACTIONAL" : "");
   }
 
   private PreparedStatement prepare(String sql, Object[] values) throws SQLException {

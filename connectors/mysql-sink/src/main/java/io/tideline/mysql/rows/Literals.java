@@ -7,10 +7,14 @@ import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.ColumnType;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.SqlType;
+import io.tideline.codec.sql.ColumnText;
 import io.tideline.codec.text.TextBuffer;
 import io.tideline.mysql.jdbc.Server;
+import java.util.Map;
 
-/** Values as SQL. All of it is ASCII, so no character set on the way can change a byte. */
+/**
+ * Values as SQL. Unusual bytes are written in hex, so that no character set on the way changes one.
+ */
 public final class Literals {
   private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
@@ -27,27 +31,21 @@ public final class Literals {
       return;
     }
     switch (type.sqlType()) {
-      case FLOAT, DOUBLE -> {
-        // A FLOAT's shortest digits would not equal it in a WHERE, which compares doubles.
-        String digits =
-            Double.toString(
-                type.sqlType() == SqlType.FLOAT
-                    ? (float) row.getDouble(place)
-                    : row.getDouble(place));
-        out.append(digits.contains("E") ? digits : digits + "E0");
-      }
+      // A FLOAT's shortest digits would not equal it in a WHERE, which compares doubles.
+      case FLOAT -> appendDouble((float) row.getDouble(place), out);
+      case DOUBLE -> appendDouble(row.getDouble(place), out);
       case DATE, DATETIME, TIMESTAMP, TIME, VECTOR -> {
         out.appendByte('\'');
         row.appendText(place, out);
         out.appendByte('\'');
       }
-      case JSON -> {
-        byte[] text = textOf(row, place);
-        appendString(text, 0, text.length, "_utf8mb4 ", out);
-      }
+      case JSON -> appendJson(textOf(row, place), out);
       default -> {
         if (!type.sqlType().isString()) {
           row.appendText(place, out);
+        } else if (type.charset().startsWith("gb")) {
+          // TiDB stores these in UTF-8, but would read a hex literal in the column's character set.
+          out.append(ColumnText.literal(new String(textOf(row, place), UTF_8)));
         } else {
           appendString(
               row.array(place),
@@ -70,13 +68,24 @@ public final class Literals {
       out.append(bytesOf(column) + " = ");
       appendHex(row.array(place), row.offset(place), row.length(place), out);
     } else if (type.sqlType() == SqlType.JSON) {
-      out.append(server.isMariadb() ? "JSON_EQUALS(" + name + ", " : name + " = CAST(");
+      // As text, since 1 and 1.0 are equal as JSON. MariaDB's text need not be in TiDB's form.
+      out.append(
+          server.isMariadb()
+              ? "JSON_EQUALS(" + name + ", "
+              : "CAST(" + name + " AS BINARY) = CAST(CAST(");
       append(row, place, type, out);
-      out.append(server.isMariadb() ? ")" : " AS JSON)");
+      out.append(server.isMariadb() ? ")" : " AS JSON) AS BINARY)");
     } else {
       out.append((type.sqlType() == SqlType.SET ? "CAST(" + name + " AS UNSIGNED)" : name) + " = ");
       append(row, place, type, out);
     }
+  }
+
+  /** What to sort by, so that MariaDB's rows with this very JSON text come before equal ones. */
+  static void appendOtherText(Row row, int place, ColumnInfo column, TextBuffer out) {
+    byte[] text = textOf(row, place);
+    out.append("CAST(" + Names.quoted(column.name()) + " AS BINARY) <> ");
+    appendHex(text, 0, text.length, out);
   }
 
   /** An expression for the bytes that TiDB stores for a string column. */
@@ -91,6 +100,34 @@ public final class Literals {
     TextBuffer text = new TextBuffer();
     row.appendText(place, text);
     return text.toByteArray();
+  }
+
+  private static void appendDouble(double value, TextBuffer out) {
+    String digits = Double.toString(value);
+    out.append(digits.contains("E") ? digits : digits + "E0");
+  }
+
+  /** MariaDB keeps the text itself, and skips the comments that set MySQL's doubles right. */
+  private static void appendJson(byte[] text, TextBuffer out) {
+    Map<String, Double> doubles = JsonDoubles.inexactIn(text);
+    out.append(doubles.isEmpty() ? "" : "/*!80000 JSON_REPLACE( */ ");
+    // TiDB takes no hex literal for JSON, whatever character set it is given.
+    out.append("CONVERT(");
+    appendString(text, 0, text.length, "", out);
+    out.append(" USING utf8mb4)");
+    if (!doubles.isEmpty()) {
+      out.append(" /*!80000 ");
+      doubles.forEach(
+          (path, value) -> {
+            // In hex, since a key could end the comment.
+            byte[] bytes = path.getBytes(UTF_8);
+            out.append(",_utf8mb4 ");
+            appendHex(bytes, 0, bytes.length, out);
+            out.appendByte(',');
+            appendDouble(value, out);
+          });
+      out.append(") */");
+    }
   }
 
   private static void appendString(

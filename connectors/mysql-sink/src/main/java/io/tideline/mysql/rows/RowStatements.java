@@ -21,7 +21,7 @@ final class RowStatements {
 
   private final String table;
   private final List<ColumnInfo> columns;
-  private final int[] shown;
+
   private final int[] written;
   private final int[] key;
   private final String columnList;
@@ -29,7 +29,7 @@ final class RowStatements {
   RowStatements(TableView view) {
     table = Names.quoted(view.database(), view.table().name());
     columns = view.columns();
-    shown = view.shown();
+    int[] shown = view.shown();
     // The target computes generated columns, unless a selector may keep their inputs from it.
     written =
         IntStream.of(shown)
@@ -72,6 +72,14 @@ final class RowStatements {
     return values("REPLACE", "");
   }
 
+  /** TiDB's VALUES() reverses the bytes of a BIT value that takes eight. */
+  boolean canUpsert(Server server) {
+    return !server.isTidb()
+        || columns.stream()
+            .map(ColumnInfo::type)
+            .noneMatch(type -> type.sqlType() == SqlType.BIT && type.length() > 7 * Byte.SIZE);
+  }
+
   /** The target counts two for a row that it changes, and one for a row that is new or the same. */
   Shape upsert() {
     return values(
@@ -99,9 +107,12 @@ final class RowStatements {
       return new Shape(
           head,
           (row, out) -> {
-            for (int i = 0; i < shown.length; i++) {
+            for (int i = 0; i < written.length; i++) {
               out.append(i == 0 ? "" : " AND ");
-              Literals.appendSame(row, shown[i], columns.get(shown[i]), server, out);
+              Literals.appendSame(row, written[i], columns.get(written[i]), server, out);
+            }
+            if (server.isMariadb()) {
+              preferSameJson(row, out);
             }
           },
           "",
@@ -114,6 +125,17 @@ final class RowStatements {
             ",",
             ")")
         : new Shape(head + "(", (row, out) -> equalities(row, key, " AND ", out), ") OR (", ")");
+  }
+
+  private void preferSameJson(Row row, TextBuffer out) {
+    String before = " ORDER BY ";
+    for (int place : written) {
+      if (columns.get(place).type().sqlType() == SqlType.JSON && !row.isNull(place)) {
+        out.append(before);
+        Literals.appendOtherText(row, place, columns.get(place), out);
+        before = ", ";
+      }
+    }
   }
 
   private Shape values(String verb, String tail) {

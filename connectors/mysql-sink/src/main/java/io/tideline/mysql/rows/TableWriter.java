@@ -111,7 +111,7 @@ public final class TableWriter {
         singly || isKeyless());
     if (overwrites) {
       send(session, statements.replace(), net.updates(), 0, singly);
-    } else if (singly) {
+    } else if (singly || !statements.canUpsert(session.server())) {
       send(session, statements.update(), net.updates(), 1, true);
     } else {
       send(session, statements.upsert(), net.updates(), 2, false);

@@ -1,6 +1,8 @@
 package io.tideline.mysql.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.codec.schema.ColumnInfo;
+import io.tideline.codec.schema.ColumnType;
 import io.tideline.codec.schema.IndexInfo;
 import io.tideline.codec.schema.MetaJson;
 import io.tideline.codec.schema.Names;
@@ -32,6 +34,8 @@ final class Alteration {
   private final boolean toTidb;
   private final List<String> clauses = new ArrayList<>();
   private final Set<String> addedColumns = new HashSet<>();
+  private final List<ColumnInfo> formerColumns;
+  private final List<Conversion> conversions = new ArrayList<>();
   private boolean addsKeys;
 
   /**
@@ -49,6 +53,7 @@ final class Alteration {
                 .filter(IndexInfo::isPublic)
                 .map(IndexInfo::name)
                 .collect(Collectors.toSet());
+    formerColumns = before == null ? List.of() : before.rowColumns();
     toTidb = table.server().isTidb();
   }
 
@@ -71,6 +76,11 @@ final class Alteration {
     return clauses.isEmpty()
         ? null
         : "ALTER TABLE " + table.name().quoted() + " " + String.join(", ", clauses);
+  }
+
+  /** Of the stored columns that {@link #sql} has redefined. */
+  List<Conversion> conversions() {
+    return conversions;
   }
 
   private void clause(int first, int last) {
@@ -148,10 +158,23 @@ final class Alteration {
   }
 
   private void dropConstraint(String kind, String name) {
-    String there = target.constraint(name);
+    String there = constraint(name);
     if (there != null) {
       clauses.add("DROP " + kind + " " + Names.quoted(there));
     }
+  }
+
+  /** The target's name for a foreign key or a check; null if it has none. */
+  private @Nullable String constraint(String name) {
+    String there = target.constraint(name.replaceFirst("_t" + table.view().table().id() + "$", ""));
+    if (there != null || toTidb) {
+      return there;
+    }
+    String renamed = target.renamedConstraint(name, table.name().table());
+    // TiDB numbers new ones by the new name, and those are others.
+    return renamed == null || table.constraintNames().anyMatch(renamed::equalsIgnoreCase)
+        ? null
+        : renamed;
   }
 
   private void redefine(String former, String name, int first, int last) {
@@ -159,6 +182,7 @@ final class Alteration {
     if (definition == null || !target.hasColumn(former)) {
       return;
     }
+    noteConversion(former, name);
     String place = place(last);
     clauses.add(
         toTidb && place != null
@@ -168,6 +192,13 @@ final class Alteration {
                 + " "
                 + definition
                 + Objects.requireNonNullElse(place, ""));
+  }
+
+  private void noteConversion(String former, String name) {
+    ColumnType type = ColumnInfo.parse(ColumnText.named(table.json(), name)).type();
+    formerColumns.stream()
+        .filter(column -> column.name().equalsIgnoreCase(former))
+        .forEach(column -> conversions.add(new Conversion(former, column.type(), type)));
   }
 
   private void alter(int first, int column, int last) {
@@ -193,9 +224,25 @@ final class Alteration {
       clauses.add("COMMENT " + ColumnText.literal(table.json().path("comment").asText("")));
     }
     if (has(first, last, "CHARSET", "CHARACTER", "CHAR", "COLLATE")) {
-      clauses.add(
-          (text.is(first, "CONVERT") ? "CONVERT TO" : "DEFAULT")
-              + CreateText.collation(table.json()));
+      clauses.add("DEFAULT" + CreateText.collation(table.json()));
+    }
+    if (text.is(first, "CONVERT")) {
+      convertColumns();
+    }
+  }
+
+  /**
+   * One by one, since the target's CONVERT TO would also widen a TEXT and relabel MariaDB's JSON.
+   */
+  private void convertColumns() {
+    for (JsonNode json : table.kept("cols")) {
+      ColumnInfo column = ColumnInfo.parse(json);
+      if (!column.hidden()
+          && !column.type().charset().equals("binary")
+          && target.hasColumn(column.name())) {
+        noteConversion(column.name(), column.name());
+        clauses.add("MODIFY COLUMN " + table.columnText(column.name()));
+      }
     }
   }
 
@@ -213,17 +260,12 @@ final class Alteration {
     if (has(0, text.size(), "FOREIGN")) {
       table
           .each("fk_info")
-          .filter(
-              key ->
-                  target.constraint(
-                          MetaJson.name(key, "fk_name")
-                              .replaceFirst("(?<=^fk_\\d{1,9})_t\\d+$", ""))
-                      == null)
+          .filter(key -> constraint(MetaJson.name(key, "fk_name")) == null)
           .forEach(key -> clauses.add("ADD " + CreateText.foreignKey(key)));
     }
     if (has(0, text.size(), "CHECK", "ENFORCED")) {
       table.kept("constraint_info").stream()
-          .filter(check -> target.constraint(MetaJson.name(check, "constraint_name")) == null)
+          .filter(check -> constraint(MetaJson.name(check, "constraint_name")) == null)
           .forEach(check -> clauses.add("ADD " + CreateText.check(check)));
     }
   }

@@ -98,7 +98,19 @@ public record DdlText(Session session, TableRules rules) {
     if (!errors.isEmpty()) {
       throw new UnfitTableException("Table " + table.name().quoted() + " " + errors.get(0));
     }
+    avoidTakenNames(table);
     return table.createTable();
+  }
+
+  private void avoidTakenNames(Translation table) throws SQLException {
+    if (!session.server().isTidb() && table.constraintNames().findAny().isPresent()) {
+      List<String> taken =
+          session.strings(
+              "SELECT LOWER(constraint_name) FROM information_schema.table_constraints WHERE table_schema = ? AND table_name <> ? AND constraint_type IN ('FOREIGN KEY', 'CHECK')",
+              table.name().database(),
+              table.name().table());
+      table.avoidNames(name -> taken.contains(Names.lowerCase(name)));
+    }
   }
 
   /** The table that an EXCHANGE PARTITION names after WITH TABLE, as the target spells it. */
@@ -132,23 +144,22 @@ public record DdlText(Session session, TableRules rules) {
           "Table %s is missing in the target. Create it there, or leave it out of the filter."
               .formatted(table.name().quoted()));
     }
-    if (before != null
-        && !session.server().isTidb()
-        && relabelsLatin1(before, table.view().table())) {
-      throw unfollowable(
-          ddl, "TiDB relabels the bytes of a latin1 column, and the target would convert them");
+    avoidTakenNames(table);
+    Alteration alteration = new Alteration(ddl.sql(), table, before, target);
+    String sql = alteration.sql();
+    for (Conversion conversion : alteration.conversions()) {
+      String doubtful = session.server().isTidb() ? null : conversion.doubtfulRows();
+      if (doubtful != null
+          && session.number(
+                  "SELECT 1 FROM " + table.name().quoted() + " WHERE " + doubtful + " LIMIT 1")
+              == 1) {
+        throw unfollowable(
+            ddl,
+            "it would convert the values of column %s otherwise than TiDB did"
+                .formatted(Names.quoted(conversion.column())));
+      }
     }
-    return new Alteration(ddl.sql(), table, before, target).sql();
-  }
-
-  private static boolean relabelsLatin1(TableInfo before, TableInfo after) {
-    return before.rowColumns().stream()
-        .filter(old -> old.type().charset().equals("latin1"))
-        .anyMatch(
-            old ->
-                after.rowColumns().stream()
-                    .anyMatch(
-                        now -> now.id() == old.id() && now.type().charset().startsWith("utf8")));
+    return sql;
   }
 
   private String partitionClause(Ddl ddl) throws SQLException {

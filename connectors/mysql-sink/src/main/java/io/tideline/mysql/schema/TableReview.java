@@ -147,7 +147,23 @@ public record TableReview(List<String> errors, List<String> warnings) {
                     "has unique index %s in the target, which TiDB's rows need not meet. Drop it, or make it an ordinary index."
                         .formatted(Names.quoted(name)));
               }
+              if (index.unique()) {
+                index.prefixes().forEach((column, length) -> comparePrefix(table, column, length));
+              }
             });
+  }
+
+  private void comparePrefix(Translation table, String column, int length) {
+    if (table.kept("index_info").stream()
+        .filter(index -> index.path("is_unique").asBoolean())
+        .flatMap(index -> CreateText.each(index.path("idx_cols")))
+        .filter(part -> MetaJson.name(part, "name").equalsIgnoreCase(column))
+        .mapToInt(part -> part.path("length").asInt())
+        .noneMatch(own -> own > 0 && own <= length)) {
+      warnings.add(
+          "has a unique key on only %d characters of %s in the target, so rows that begin alike stop the feed, or replace each other in safe-mode. Lengthen it."
+              .formatted(length, Names.quoted(column)));
+    }
   }
 
   private void compare(

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,8 +43,9 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
 
   /**
    * @param columns an expression stands as an empty name
+   * @param prefixes the indexed length of each column that is not indexed whole
    */
-  public record Index(boolean unique, Set<String> columns) {}
+  public record Index(boolean unique, Set<String> columns, Map<String, Integer> prefixes) {}
 
   /** Null if there is none. SHOW finds a name by the server's own rules for case. */
   public static @Nullable TargetTable read(Session session, TableName name) throws SQLException {
@@ -73,12 +75,16 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
         "SHOW INDEX FROM " + name.quoted(),
         row -> {
           boolean unique = row.getString("Non_unique").equals("0");
-          indexes
-              .computeIfAbsent(
+          Index index =
+              indexes.computeIfAbsent(
                   Names.lowerCase(row.getString("Key_name")),
-                  unused -> new Index(unique, new TreeSet<>()))
-              .columns
-              .add(Names.lowerCase(Objects.requireNonNullElse(row.getString("Column_name"), "")));
+                  unused -> new Index(unique, new TreeSet<>(), new TreeMap<>()));
+          String column =
+              Names.lowerCase(Objects.requireNonNullElse(row.getString("Column_name"), ""));
+          index.columns.add(column);
+          if (row.getInt("Sub_part") > 0) {
+            index.prefixes.put(column, row.getInt("Sub_part"));
+          }
         });
     return new TargetTable(columns, indexes, text);
   }
@@ -109,12 +115,14 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
 
   /** The target's name for one of TiDB's foreign keys or checks; null if it has none. */
   @Nullable String constraint(String name) {
-    Matcher found =
-        Pattern.compile(
-                "(?im)^\\s*CONSTRAINT `("
-                    + Pattern.quote(name.replace("`", "``"))
-                    + "(?:_t\\d+)?)`")
-            .matcher(text);
+    String regex = Pattern.quote(name.replace("`", "``")) + "(?:_t\\d+)?";
+    Matcher found = Pattern.compile("(?im)^\\s*CONSTRAINT `(" + regex + ")`").matcher(text);
     return found.find() ? found.group(1).replace("``", "`") : null;
+  }
+
+  /** The same for a name such as {@code t_chk_1}, which MySQL changes when it renames the table. */
+  @Nullable String renamedConstraint(String name, String table) {
+    Matcher numbered = Pattern.compile("_(chk|ibfk)_\\d+$").matcher(name);
+    return numbered.find() ? constraint(table + numbered.group()) : null;
   }
 }

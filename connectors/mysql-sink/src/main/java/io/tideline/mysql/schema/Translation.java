@@ -1,5 +1,7 @@
 package io.tideline.mysql.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.codec.schema.ColumnInfo;
@@ -12,11 +14,13 @@ import io.tideline.codec.sql.TableName;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.TableView;
 import io.tideline.mysql.jdbc.Server;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,7 +66,8 @@ public final class Translation {
       each("constraint_info")
           .filter(check -> !check.path("enforced").asBoolean())
           .forEach(Translation::leaveOut);
-      each("fk_info").forEach(this::makeNameUnique);
+      // TiDB numbers unnamed foreign keys by table.
+      avoidNames(name -> name.matches("fk_\\d+"));
     }
   }
 
@@ -170,18 +175,45 @@ public final class Translation {
     type.put(
         "Collate",
         collation(type.path("Charset").asText(""), type.path("Collate").asText(""), server));
-    if (kind == SqlType.VECTOR || kind.name().endsWith("TEXT")) {
-      // MySQL takes a default for these only as an expression.
-      column.putNull("default");
-    }
-    if (server.isMariadb() && kind == SqlType.JSON && info.notNull() && value.isEmpty()) {
-      // TiDB gives this to the rows that are older than the column.
-      column.put("default", "null");
-    }
+    translateDefault(column, info);
     int without =
         (server.isMariadb() && info.declared().generated() ? NOT_NULL : 0)
             | (leadsIndex(info) ? 0 : AUTO_INCREMENT);
     type.put("Flag", info.declared().flags() & ~without);
+  }
+
+  /** An added column's default must give the older rows what they show in TiDB. */
+  private void translateDefault(ObjectNode column, ColumnInfo info) {
+    SqlType kind = info.type().sqlType();
+    String value = info.declared().defaultValue();
+    if (value == null && info.notNull()) {
+      value = kind == SqlType.JSON ? "null" : kind == SqlType.VECTOR ? "[]" : null;
+    }
+    if (value == null) {
+      return;
+    }
+    boolean latin1 = kind.isString() && info.type().charset().equals("latin1");
+    if (info.declared().defaultIsExpression()) {
+      if (value
+          .toLowerCase(Locale.ROOT)
+          .matches("(?s).*\\b(vec_\\w+" + (server.isMariadb() ? "|uuid_to_bin" : "") + ")\\(.*")) {
+        column.putNull("default");
+      }
+    } else if (kind == SqlType.JSON
+        || kind == SqlType.VECTOR
+        || kind.name().endsWith("TEXT")
+        || (latin1 && !value.matches("\\p{ASCII}*"))) {
+      // MySQL takes a default for the long types only as an expression, and would convert to
+      // latin1.
+      column
+          .put("default_is_expr", true)
+          .put(
+              "default",
+              "CONVERT(x'%s' USING %s)"
+                  .formatted(
+                      HexFormat.of().formatHex(value.getBytes(UTF_8)),
+                      latin1 ? "latin1" : "utf8mb4"));
+    }
   }
 
   private boolean leadsIndex(ColumnInfo column) {
@@ -190,12 +222,22 @@ public final class Translation {
             .anyMatch(index -> index.at("/idx_cols/0/offset").asInt() == column.offset());
   }
 
-  /** TiDB numbers unnamed foreign keys by table, and MySQL wants their names unique by database. */
-  private void makeNameUnique(ObjectNode key) {
-    String name = MetaJson.name(key, "fk_name");
-    if (name.matches("fk_\\d+")) {
-      key.putObject("fk_name").put("O", name + "_t" + view.table().id());
-    }
+  /** Renames such foreign keys and checks, since MySQL wants their names unique by database. */
+  void avoidNames(Predicate<String> taken) {
+    constraints()
+        .filter(name -> taken.test(name.path("O").asText()))
+        .forEach(name -> name.put("O", name.path("O").asText() + "_t" + view.table().id()));
+  }
+
+  Stream<String> constraintNames() {
+    return constraints().map(name -> name.path("O").asText());
+  }
+
+  private Stream<ObjectNode> constraints() {
+    return Stream.concat(
+            each("fk_info").map(key -> key.path("fk_name")),
+            each("constraint_info").map(check -> check.path("constraint_name")))
+        .map(ObjectNode.class::cast);
   }
 
   private static void leaveOut(ObjectNode element) {

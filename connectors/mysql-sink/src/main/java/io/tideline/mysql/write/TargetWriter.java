@@ -165,7 +165,8 @@ final class TargetWriter implements AutoCloseable {
   /** For a checkpoint. Returns the commit ts up to which nothing is left in a backlog. */
   long flush() throws Exception {
     while (true) {
-      pump(true);
+      // An urgent change may have to follow another name's rows, so those go too while one waits.
+      pump(waiting.stream().noneMatch(name -> queueOf(name).isUrgent()));
       if (context.pool().isIdle() && waiting.stream().noneMatch(name -> queueOf(name).isUrgent())) {
         break;
       }
