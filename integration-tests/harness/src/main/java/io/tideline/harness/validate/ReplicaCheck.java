@@ -60,7 +60,10 @@ public final class ReplicaCheck {
     check.expect(changes);
     check.follow(transactions);
     int owed = check.reportOwed();
-    check.compare(upstream, replica);
+    // A table that was renamed out of the filter stays in the replica, as it was then.
+    check.compare(
+        upstream,
+        replica.stream().filter(t -> scope.tables().test(t.database(), t.name())).toList());
     return check.faults.verdict(changes.size(), (long) changes.size() - owed);
   }
 

@@ -123,6 +123,9 @@ class ReplicaCheckTest {
     assertThat(compare(two, table("t", List.of("v", "id"), row("a"), row("a"))))
         .contains("has the columns");
     assertThat(compare(two, table("u", COLUMNS))).contains("no table d.t", "a table d.u");
+    assertThat(compare(two, table("left", COLUMNS)))
+        .contains("no table d.t")
+        .doesNotContain("left");
     String page = "x".repeat(1000);
     assertThat(compare(table("t", COLUMNS, row(page + "1")), table("t", COLUMNS, row(page + "2"))))
         .contains("too few");
@@ -140,7 +143,7 @@ class ReplicaCheckTest {
   }
 
   private Scope scope() {
-    return new Scope(0, ts, (database, table) -> true);
+    return new Scope(0, ts, (database, table) -> !table.equals("left"));
   }
 
   /** Takes TiDB's row through these values, where null deletes it. */
