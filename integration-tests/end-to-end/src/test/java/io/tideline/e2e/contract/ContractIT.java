@@ -3,10 +3,13 @@ package io.tideline.e2e.contract;
 import io.tideline.e2e.Checkout;
 import io.tideline.harness.flink.StandaloneFlink;
 import io.tideline.harness.kafka.KafkaUnderTest;
+import io.tideline.harness.mysql.MysqlServer;
+import io.tideline.harness.mysql.MysqlUnderTest;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,5 +43,18 @@ class ContractIT {
     try (KafkaUnderTest kafka = new KafkaUnderTest(dir)) {
       Contract.check(kafka, flink, dir);
     }
+  }
+
+  @Test
+  @Tag("mysql")
+  void mysql() throws Exception {
+    try (MysqlUnderTest mysql = MysqlUnderTest.start(MysqlServer.program(), "")) {
+      Contract.check(mysql, flink, dir);
+    }
+  }
+
+  @Test
+  void blackhole() throws Exception {
+    Contract.checkWithoutReader(Checkout.JOB_JAR, "blackhole://", flink, dir);
   }
 }
