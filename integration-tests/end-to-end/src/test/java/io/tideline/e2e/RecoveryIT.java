@@ -12,11 +12,13 @@ import io.tideline.simulator.tidb.Transaction;
 import io.tideline.simulator.workload.ShopWorkload;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RecoveryIT extends SimulatedFeedTest {
   @Test
+  @Tag("long")
   void taskFailuresLoseAndRepeatNothing() throws Exception {
     ShopWorkload shop = new ShopWorkload(cluster, 2);
     start(2);
@@ -120,6 +122,7 @@ class RecoveryIT extends SimulatedFeedTest {
   }
 
   @Test
+  @Tag("long")
   void aCancelledFeedResumesFromItsRetainedCheckpoint() throws Exception {
     ShopWorkload shop = new ShopWorkload(cluster, 4);
     start(3);

@@ -6,6 +6,7 @@ import io.tideline.simulator.core.Hold;
 import io.tideline.simulator.tidb.Table;
 import java.time.Duration;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SafePointIT extends SimulatedFeedTest {
@@ -63,6 +64,7 @@ class SafePointIT extends SimulatedFeedTest {
   }
 
   @Test
+  @Tag("long")
   void itWaitsForKafka() throws Exception {
     Table orders = createTable("orders");
     start(1);

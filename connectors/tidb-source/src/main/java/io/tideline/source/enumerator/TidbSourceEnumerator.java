@@ -1,6 +1,5 @@
 package io.tideline.source.enumerator;
 
-
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;

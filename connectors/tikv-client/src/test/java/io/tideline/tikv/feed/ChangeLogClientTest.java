@@ -76,7 +76,8 @@ class ChangeLogClientTest implements FeedListener {
 
     tikv.send(catalog, Rows.committed("mDB", 150, "late"));
 
-    assertThat(heard.poll(30, TimeUnit.SECONDS)).contains("LateCommitException", "br restore point");
+    assertThat(heard.poll(30, TimeUnit.SECONDS))
+        .contains("LateCommitException", "br restore point");
   }
 
   @Test
@@ -136,7 +137,9 @@ class ChangeLogClientTest implements FeedListener {
     tikv.resolve(first, 200);
     tikv.send(first, committed("c", 200, "secret"));
     expect("resolved 200");
-    assertThat(next()).contains("LateCommitException", "may be missing downstream").doesNotContain("secret");
+    assertThat(next())
+        .contains("LateCommitException", "may be missing downstream")
+        .doesNotContain("secret");
   }
 
   @Test
