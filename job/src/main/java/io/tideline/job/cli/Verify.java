@@ -72,7 +72,7 @@ final class Verify {
     }
     if (!result.isEqual()) {
       throw Exit.FAILED.because(
-          "The copy is not shown to be equal. To send a table anew, pause the feed, empty the table in the target, set safe-mode=true, and resume with --resnapshot DB.TABLE.");
+          "The copy is not shown to be equal. To send a table anew, pause the feed, set safe-mode=true, and resume with --resnapshot DB.TABLE.");
     }
   }
 

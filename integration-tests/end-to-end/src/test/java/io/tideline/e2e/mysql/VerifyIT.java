@@ -98,7 +98,6 @@ class VerifyIT {
   private Path config;
   private ShopWorkload shop;
   private Table numbered;
-  private Table keyless;
 
   @BeforeAll
   void startFeed(LocalStack stack) throws Exception {
@@ -112,7 +111,7 @@ class VerifyIT {
     columns.add(0, bigint("id").primaryKey());
     Table types = cluster.createTable(TableSpec.table("shop", "types", columns));
     numbered = cluster.createTable("shop", "numbered", bigint("id").primaryKey(), integer("n"));
-    keyless = cluster.createTable("shop", "keyless", integer("n"), varchar("note", 20));
+    Table keyless = cluster.createTable("shop", "keyless", integer("n"), varchar("note", 20));
     Table named =
         cluster.createTable("shop", "named", varchar("name", 20).primaryKey(), integer("n"));
     Table cards =
@@ -292,7 +291,7 @@ class VerifyIT {
     verify().exits(1);
     String savepoint = feed.stopWithSavepoint();
     cluster.begin().update(numbered, 1, "n", -1).update(numbered, 1, "n", 1).commit();
-    execute("TRUNCATE shop.numbered", "TRUNCATE shop." + keyless.name());
+
     feed.sinkUri(server.sinkUri() + "?safe-mode=true")
         .flags("--resnapshot=shop.numbered", "--resnapshot=shop.keyless")
         .restore(savepoint, 2);
@@ -325,17 +324,47 @@ class VerifyIT {
         .contains("1045")
         .doesNotContain("not-this");
 
-    try (Hold unused = cluster.faults().silence(numbered)) {
-      // One table stands still while another passes it, so the target shows no single timestamp.
-      long ts = shop.steps(10);
-      feed.await(
-          "a row beyond the silent table",
-          () -> number("SELECT MAX(commit_ts) FROM tideline_cdc.lanes") >= ts);
+    try (AutoCloseable unused = withoutOneTimestamp()) {
       assertThat(verify("--timeout=1s").exits(6).err)
           .contains("Waiting for the feed to hold", "--timeout");
     }
+  }
 
-    awaitConfirmed();
+  @Test
+  @Tag("long")
+  void aTerminatedProcessLetsGo() throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Cli.class.getName(),
+                "verify"));
+    command.addAll(flags(server.sinkUri(), feed.id));
+    try (AutoCloseable unused = withoutOneTimestamp()) {
+      Process process = new ProcessBuilder(command).start();
+      try {
+        feed.await("the hold", () -> feedsNumber("verify_ts") != 0);
+      } finally {
+        process.destroy();
+        process.waitFor();
+      }
+      noHoldAndNoSafePointIsLeft();
+    }
+  }
+
+  /** One table stands still while another passes it, until the result is closed. */
+  private AutoCloseable withoutOneTimestamp() {
+    Hold silence = cluster.faults().silence(numbered);
+    long ts = shop.steps(10);
+    feed.await(
+        "a row beyond the silent table",
+        () -> number("SELECT MAX(commit_ts) FROM tideline_cdc.lanes") >= ts);
+    return () -> {
+      silence.close();
+      awaitConfirmed();
+    };
   }
 
   /** Each comparison meets rows, schema changes and eager GC. */
