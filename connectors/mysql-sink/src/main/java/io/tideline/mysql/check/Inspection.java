@@ -158,8 +158,10 @@ public record Inspection(Session session, MysqlSettings settings, Findings findi
                 + ". Grant what tideline check lists.");
       }
     }
-    findings.ok(
-        TABLES, "%d of %d would be created in the target.".formatted(missing, tables.size()));
+    if (missing > 0) {
+      findings.ok(
+          TABLES, "%d of %d would be created in the target.".formatted(missing, tables.size()));
+    }
   }
 
   /** Returns whether the target has it. */
