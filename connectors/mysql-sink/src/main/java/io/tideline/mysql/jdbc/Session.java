@@ -52,7 +52,7 @@ public final class Session implements AutoCloseable {
     if (server.isTidb()) {
       // The write source keeps these rows out of a feed in bdr-mode that runs the other way.
       execute(
-          "SET allow_auto_random_explicit_insert = 1, tidb_placement_mode = 'ignore', tidb_enable_external_ts_read = OFF, tidb_cdc_write_source = 1");
+          "SET allow_auto_random_explicit_insert = 1, tidb_allow_remove_auto_inc = 1, tidb_placement_mode = 'ignore', tidb_enable_external_ts_read = OFF, tidb_cdc_write_source = 1");
     } else if (!strings("SHOW VARIABLES LIKE 'restrict_fk_on_non_standard_key'").isEmpty()) {
       execute("SET restrict_fk_on_non_standard_key = OFF");
     }

@@ -37,6 +37,7 @@ final class Alteration {
   private final List<ColumnInfo> formerColumns;
   private final List<Conversion> conversions = new ArrayList<>();
   private boolean addsKeys;
+  private boolean redefinesCounter;
 
   /**
    * @param table as the statement left it
@@ -73,6 +74,11 @@ final class Alteration {
     if (addsKeys) {
       addKeys();
     }
+    if (!redefinesCounter
+        && clauses.stream()
+            .anyMatch(clause -> clause.matches("(?s)(ADD|DROP) (PRIMARY|UNIQUE|KEY|INDEX) .*"))) {
+      clauses.addAll(table.autoIncrementChanges(target));
+    }
     return clauses.isEmpty()
         ? null
         : "ALTER TABLE " + table.name().quoted() + " " + String.join(", ", clauses);
@@ -103,7 +109,10 @@ final class Alteration {
   }
 
   private void add(int first, int column, int last) {
-    if (text.is(
+    if (toTidb && text.find(first, "FOREIGN") <= last) {
+      // TiDB adds the key's index itself, and refuses a statement that does too.
+      clauses.add(text.slice(first, last));
+    } else if (text.is(
             first + 1,
             "CONSTRAINT",
             "INDEX",
@@ -196,6 +205,11 @@ final class Alteration {
 
   private void noteConversion(String former, String name) {
     ColumnType type = ColumnInfo.parse(ColumnText.named(table.json(), name)).type();
+    redefinesCounter |=
+        formerColumns.stream()
+            .anyMatch(
+                column ->
+                    column.name().equalsIgnoreCase(former) && column.declared().autoIncrement());
     formerColumns.stream()
         .filter(column -> column.name().equalsIgnoreCase(former))
         .forEach(column -> conversions.add(new Conversion(former, column.type(), type)));

@@ -27,7 +27,7 @@ record Conversion(String column, ColumnType from, ColumnType to) {
       return switch (old) {
         case FLOAT -> any;
         case DOUBLE -> from.scale() >= 0 || from.zerofill() ? any : name + " LIKE '%e%'";
-        case JSON -> "CAST(" + name + " AS CHAR) REGEXP '(^|[[ ,:])-?[0-9.]+e'";
+        case JSON -> "CAST(" + name + " AS CHAR) REGEXP '(^|\\\\[|[ ,:])-?[0-9.]+e'";
         case YEAR -> name + " = 0";
         default -> from.zerofill() ? any : null;
       };

@@ -15,6 +15,7 @@ import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.mysql.jdbc.Session;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -48,6 +49,9 @@ public record DdlText(Session session, TableRules rules) {
           DdlType.ADD_FULLTEXT_INDEX,
           DdlType.ADD_HYBRID_INDEX);
 
+  private static final Set<DdlType> MOVING_ROWS =
+      EnumSet.of(DdlType.DROP_PARTITION, DdlType.TRUNCATE_PARTITION, DdlType.EXCHANGE_PARTITION);
+
   /**
    * Null if there is nothing to run. Call it right before, as it depends on the target's schema.
    *
@@ -77,14 +81,14 @@ public record DdlText(Session session, TableRules rules) {
                   + name
                   + CreateText.timeToLive(subjectOf(ddl).json().path("ttl_info"))
               : null;
-      case ALTER_PARTITIONING -> "ALTER TABLE " + name + PartitionText.of(subjectOf(ddl).json());
-      case ADD_PARTITION,
+      case ALTER_PARTITIONING,
+          ADD_PARTITION,
           DROP_PARTITION,
           TRUNCATE_PARTITION,
           REORGANIZE_PARTITION,
           REMOVE_PARTITIONING,
           EXCHANGE_PARTITION ->
-          "ALTER TABLE " + name + " " + partitionClause(ddl);
+          partitioning(ddl);
       default -> WITHHELD.contains(ddl.type()) ? null : alter(ddl, before);
     };
   }
@@ -130,7 +134,13 @@ public record DdlText(Session session, TableRules rules) {
             .orElse(written);
   }
 
-  public static String dropIndex(String name) {
+  public static String dropIndex(Translation table, TargetTable target, String name) {
+    List<String> clauses = new ArrayList<>(List.of(dropIndex(name)));
+    clauses.addAll(table.autoIncrementChanges(target));
+    return "ALTER TABLE " + table.name().quoted() + " " + String.join(", ", clauses);
+  }
+
+  static String dropIndex(String name) {
     return name.equalsIgnoreCase("PRIMARY")
         ? "DROP PRIMARY KEY"
         : "DROP INDEX " + Names.quoted(name);
@@ -138,12 +148,7 @@ public record DdlText(Session session, TableRules rules) {
 
   private @Nullable String alter(Ddl ddl, @Nullable TableInfo before) throws SQLException {
     Translation table = subjectOf(ddl);
-    TargetTable target = TargetTable.read(session, table.name());
-    if (target == null) {
-      throw new UnfitTableException(
-          "Table %s is missing in the target. Create it there, or leave it out of the filter."
-              .formatted(table.name().quoted()));
-    }
+    TargetTable target = existing(table);
     avoidTakenNames(table);
     Alteration alteration = new Alteration(ddl.sql(), table, before, target);
     String sql = alteration.sql();
@@ -159,20 +164,55 @@ public record DdlText(Session session, TableRules rules) {
                 .formatted(Names.quoted(conversion.column())));
       }
     }
-    return sql;
+    return sql != null && table.isFlattened() && target.isPartitioned()
+        ? sql + " REMOVE PARTITIONING"
+        : sql;
   }
 
-  private String partitionClause(Ddl ddl) throws SQLException {
+  private TargetTable existing(Translation table) throws SQLException {
+    TargetTable target = TargetTable.read(session, table.name());
+    if (target == null) {
+      throw new UnfitTableException(
+          "Table %s is missing in the target. Create it there, or leave it out of the filter."
+              .formatted(table.name().quoted()));
+    }
+    return target;
+  }
+
+  /**
+   * A table without partitions in the target can follow all but what moves some of its rows out.
+   */
+  private @Nullable String partitioning(Ddl ddl) throws SQLException {
+    Translation table = subjectOf(ddl);
+    boolean partitioned = existing(table).isPartitioned();
+    String alter = "ALTER TABLE " + table.name().quoted();
+    String scheme = PartitionText.of(table.json());
     Statement text = new Statement(ddl.sql());
     int first = text.afterName(text.subject());
-    boolean movesRows =
-        ddl.type() == DdlType.EXCHANGE_PARTITION
-            || (ddl.type() == DdlType.TRUNCATE_PARTITION && !text.is(first + 2, "ALL"));
-    if (movesRows
-        && !session.server().isTidb()
-        && PartitionText.of(subjectOf(ddl).json()).startsWith("\nPARTITION BY KEY")) {
-      throw unfollowable(ddl, "PARTITION BY KEY puts rows in other partitions there than in TiDB");
+    if (ddl.type() == DdlType.TRUNCATE_PARTITION && text.is(first + 2, "ALL")) {
+      return "TRUNCATE TABLE " + table.name().quoted();
     }
+    if (MOVING_ROWS.contains(ddl.type())) {
+      if (!partitioned) {
+        throw unfollowable(ddl, "the table has no partitions there");
+      }
+      if (!session.server().isTidb() && scheme.startsWith("\nPARTITION BY KEY")) {
+        throw unfollowable(
+            ddl, "PARTITION BY KEY puts rows in other partitions there than in TiDB");
+      }
+    } else if (scheme.isEmpty()) {
+      return partitioned ? alter + " REMOVE PARTITIONING" : null;
+    } else if (ddl.type() == DdlType.ALTER_PARTITIONING) {
+      // TiDB's UPDATE INDEXES says which indexes turn global.
+      String indexes = text.slice(text.find(first, "UPDATE"), text.find(first, ";") - 1);
+      return alter + scheme + (session.server().isTidb() ? " " + indexes : "");
+    } else if (!partitioned) {
+      return null;
+    }
+    return alter + " " + partitionClause(ddl, text, first);
+  }
+
+  private String partitionClause(Ddl ddl, Statement text, int first) throws SQLException {
     if (ddl.type() == DdlType.EXCHANGE_PARTITION) {
       return text.slice(first, text.find(first, "WITH")) + " TABLE " + exchanged(ddl).quoted();
     }

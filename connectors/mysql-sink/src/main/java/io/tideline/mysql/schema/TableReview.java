@@ -83,11 +83,10 @@ public record TableReview(List<String> errors, List<String> warnings) {
             "has index %s of %d bytes, and the target allows %d.%s"
                 .formatted(name, keyBytes, MAX_KEY_BYTES, remedy));
       }
-      if (index.path("is_global").asBoolean() && index.path("is_unique").asBoolean()) {
-        errors.add(
-            "has global unique index %s, which only TiDB allows on partitions.%s"
-                .formatted(name, remedy));
-      }
+    }
+    if (table.isFlattened()) {
+      warnings.add(
+          "has a global unique index or a default partition, so it gets no partitions in the target, and dropping, truncating or exchanging one stops the feed. Delete such rows with DELETE.");
     }
     if (table.server().isMariadb()
         && columns.stream().anyMatch(column -> column.type().charset().equals("gb18030"))) {

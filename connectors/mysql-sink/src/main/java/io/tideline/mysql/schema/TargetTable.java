@@ -29,7 +29,11 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
    * @param needsValue whether an insert must name it
    */
   public record Column(
-      String type, @Nullable String collation, boolean generated, boolean needsValue) {
+      String type,
+      @Nullable String collation,
+      boolean generated,
+      boolean needsValue,
+      boolean autoIncrement) {
     String kind() {
       return type.replaceFirst("(?s)\\W.*", "");
     }
@@ -68,7 +72,8 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
                   row.getString("Null").equals("NO")
                       && row.getString("Default") == null
                       && !generated
-                      && !extra.contains("auto_increment")));
+                      && !extra.contains("auto_increment"),
+                  extra.contains("auto_increment")));
         });
     Map<String, Index> indexes = new LinkedHashMap<>();
     session.forEach(
@@ -81,7 +86,8 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
                   unused -> new Index(unique, new TreeSet<>(), new TreeMap<>()));
           String column =
               Names.lowerCase(Objects.requireNonNullElse(row.getString("Column_name"), ""));
-          index.columns.add(column);
+          // TiDB names an expression "NULL".
+          index.columns.add(columns.containsKey(column) ? column : "");
           if (row.getInt("Sub_part") > 0) {
             index.prefixes.put(column, row.getInt("Sub_part"));
           }
@@ -103,6 +109,10 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
 
   public static boolean hasRows(Session session, TableName name) throws SQLException {
     return session.number("SELECT 1 FROM " + name.quoted() + " LIMIT 1") == 1;
+  }
+
+  boolean isPartitioned() {
+    return Pattern.compile("(?m)^(/\\*!\\d+)? ?PARTITION BY ").matcher(text).find();
   }
 
   boolean hasColumn(String name) {

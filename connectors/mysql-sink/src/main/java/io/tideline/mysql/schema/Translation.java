@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.MetaJson;
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.SqlType;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.codec.sql.ColumnText;
@@ -14,6 +15,7 @@ import io.tideline.codec.sql.TableName;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.TableView;
 import io.tideline.mysql.jdbc.Server;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * as not public, so that offsets keep their meaning.
  */
 public final class Translation {
+  private static final int PUBLIC = 5;
+  private static final int LIST = 3;
   private static final int NOT_NULL = 1;
   private static final int AUTO_INCREMENT = 512;
   private static final Map<String, String> IN_MARIADB =
@@ -43,6 +47,7 @@ public final class Translation {
   private final Server server;
   private final TableView view;
   private final ObjectNode json;
+  private boolean flattened;
 
   /**
    * @throws UnfitTableException if the column selector keeps no key
@@ -53,6 +58,9 @@ public final class Translation {
     json = (ObjectNode) MetaJson.parse(definition, "a table definition");
     leaveOutUnselected();
     each("index_info").filter(this::cannotHold).forEach(Translation::leaveOut);
+    if (server.isMariadb()) {
+      demoteGeneratedPrimaryKey();
+    }
     each("cols").forEach(this::translate);
     if (json.get("ttl_info") instanceof ObjectNode ttl) {
       // The feed brings the deletes of expired rows, and would not find a row that is gone.
@@ -63,6 +71,7 @@ public final class Translation {
         collation(json.path("charset").asText("utf8mb4"), json.path("collate").asText(""), server));
     if (!server.isTidb()) {
       json.remove("compression");
+      translatePartitions();
       each("constraint_info")
           .filter(check -> !check.path("enforced").asBoolean())
           .forEach(Translation::leaveOut);
@@ -94,12 +103,38 @@ public final class Translation {
     return CreateText.of(view.database(), json);
   }
 
+  /**
+   * Whether TiDB partitions it in a way that the target cannot, so that it has no partitions there.
+   */
+  boolean isFlattened() {
+    return flattened;
+  }
+
   Server server() {
     return server;
   }
 
   JsonNode json() {
     return json;
+  }
+
+  /**
+   * Clauses for the columns that gain or lose AUTO_INCREMENT with an index, since MySQL allows it
+   * only on one that leads a key.
+   */
+  List<String> autoIncrementChanges(TargetTable target) {
+    List<String> clauses = new ArrayList<>();
+    for (ColumnInfo column : view.columns()) {
+      TargetTable.Column there = target.columns().get(Names.lowerCase(column.name()));
+      if (!server.isTidb()
+          && column.declared().autoIncrement()
+          && there != null
+          && there.autoIncrement() != leadsIndex(column)
+          && columnText(column.name()) != null) {
+        clauses.add("MODIFY COLUMN " + columnText(column.name()));
+      }
+    }
+    return clauses;
   }
 
   /** The columns, indexes or checks that the target is to have. */
@@ -136,6 +171,60 @@ public final class Translation {
         .forEach(Translation::leaveOut);
     each("cols").forEach(column -> column.put("generated_expr_string", ""));
     json.remove(List.of("constraint_info", "fk_info", "ttl_info"));
+  }
+
+  /** MariaDB allows a generated column in a unique key, but not in the primary one. */
+  private void demoteGeneratedPrimaryKey() {
+    ColumnInfo generated =
+        kept("cols").stream()
+            .map(ColumnInfo::parse)
+            .filter(column -> column.primaryKey() && column.declared().generated())
+            .findFirst()
+            .orElse(null);
+    if (generated == null) {
+      return;
+    }
+    if (json.path("pk_is_handle").asBoolean()) {
+      List<ObjectNode> others = each("index_info").toList();
+      json.put("pk_is_handle", false)
+          .putArray("index_info")
+          .addAll(others)
+          .addObject()
+          .put("state", PUBLIC)
+          .put("is_primary", true)
+          .put("is_unique", true)
+          .putArray("idx_cols")
+          .addObject()
+          .put("offset", generated.offset());
+    }
+    each("index_info")
+        .filter(index -> index.path("is_primary").asBoolean())
+        .forEach(
+            index -> index.put("is_primary", false).putObject("idx_name").put("O", "primary_key"));
+  }
+
+  private void translatePartitions() {
+    flattened =
+        kept("index_info").stream()
+            .anyMatch(
+                index ->
+                    index.path("is_global").asBoolean() && index.path("is_unique").asBoolean());
+    for (JsonNode partition : json.at("/partition/definitions")) {
+      JsonNode values = partition.path("in_values");
+      boolean takesRest =
+          (json.at("/partition/type").asInt() == LIST && values.isEmpty())
+              || CreateText.each(values)
+                  .anyMatch(value -> value.path(0).asText().equals("DEFAULT"));
+      if (takesRest && server.isMariadb() && values.size() <= 1) {
+        // PartitionText then writes the one form that MariaDB knows.
+        ((ObjectNode) partition).remove("in_values");
+      } else {
+        flattened |= takesRest;
+      }
+    }
+    if (flattened) {
+      json.remove("partition");
+    }
   }
 
   private boolean cannotHold(JsonNode index) {

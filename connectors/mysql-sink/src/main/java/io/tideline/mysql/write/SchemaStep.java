@@ -131,7 +131,7 @@ final class SchemaStep {
       open(table);
     }
     if (table != null && followsDdl) {
-      dropIndexes(table.name(), vanishing);
+      dropIndexes(table, vanishing);
     }
     record(table != null && (followsDdl || change.bringsRows()) && review(table));
     return true;
@@ -310,14 +310,15 @@ final class SchemaStep {
         .toList();
   }
 
-  private void dropIndexes(TableName table, List<String> names) throws SQLException {
+  private void dropIndexes(Translation translation, List<String> names) throws SQLException {
+    TableName table = translation.name();
     for (String name : names) {
       TargetTable target = TargetTable.read(session, table);
       if (target != null && target.hasIndex(name)) {
         // A task that has been replaced must change nothing.
         intend(0, "");
         try {
-          session.execute("ALTER TABLE " + table.quoted() + " " + DdlText.dropIndex(name));
+          session.execute(DdlText.dropIndex(translation, target, name));
         } catch (SQLException e) {
           if (Errors.mayPass(e) || Errors.isOfPrivileges(e)) {
             throw e;

@@ -102,7 +102,12 @@ final class Scenario implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(feed, recorder, this::releaseSafePoints, tikv, db);
+    IOUtils.closeAll(this::closeFeed, db);
+  }
+
+  /** Leaves the database, which other scenarios may share. */
+  void closeFeed() throws Exception {
+    IOUtils.closeAll(feed, recorder, this::releaseSafePoints, tikv);
   }
 
   private void releaseSafePoints() {

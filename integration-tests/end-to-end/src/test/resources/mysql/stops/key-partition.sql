@@ -1,0 +1,5 @@
+-- Stops on MySQL, MariaDB: PARTITION BY KEY puts rows in other partitions
+USE $db;
+CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY KEY (id) PARTITIONS 2;
+INSERT INTO t VALUES (1), (2), (3);
+ALTER TABLE t TRUNCATE PARTITION p0;
