@@ -10,7 +10,10 @@ import io.tideline.codec.schema.SqlType;
 import io.tideline.codec.sql.ColumnText;
 import io.tideline.codec.text.TextBuffer;
 import io.tideline.mysql.jdbc.Server;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Values as SQL. Unusual bytes are written in hex, so that no character set on the way changes one.
@@ -58,6 +61,26 @@ public final class Literals {
     }
   }
 
+  /** For an UPDATE, where TiDB looks a number up among the labels of an ENUM or a SET first. */
+  static void appendAssigned(Row row, int place, ColumnType type, TextBuffer out) {
+    List<String> labels = type.elements();
+    if (row.isNull(place)
+        || labels.isEmpty()
+        || (type.sqlType() == SqlType.ENUM && row.getLong(place) == 0)
+        || labels.stream().noneMatch(label -> label.strip().matches("\\d+"))) {
+      append(row, place, type, out);
+      return;
+    }
+    long value = row.getLong(place);
+    boolean isSet = type.sqlType() == SqlType.SET;
+    out.append(
+        ColumnText.literal(
+            IntStream.range(0, labels.size())
+                .filter(i -> isSet ? (value >>> i & 1) == 1 : value == i + 1)
+                .mapToObj(labels::get)
+                .collect(Collectors.joining(","))));
+  }
+
   /** A condition that only this very value meets, whatever the column's collation. */
   static void appendSame(Row row, int place, ColumnInfo column, Server server, TextBuffer out) {
     String name = Names.quoted(column.name());
@@ -67,6 +90,12 @@ public final class Literals {
     } else if (type.sqlType().isString()) {
       out.append(bytesOf(column) + " = ");
       appendHex(row.array(place), row.offset(place), row.length(place), out);
+    } else if ((type.sqlType() == SqlType.FLOAT || type.sqlType() == SqlType.DOUBLE)
+        && type.scale() >= 0) {
+      // MySQL rounds to the declared digits in its own way, which moves the last bits.
+      out.append("ABS(" + name + " - (");
+      append(row, place, type, out);
+      out.append(")) < 5E-" + (type.scale() + 1));
     } else if (type.sqlType() == SqlType.JSON) {
       // As text, since 1 and 1.0 are equal as JSON. MariaDB's text need not be in TiDB's form.
       out.append(

@@ -92,7 +92,11 @@ final class RowStatements {
     return new Shape(
         "UPDATE " + table + " SET ",
         (row, out) -> {
-          equalities(row, written, ",", out);
+          for (int i = 0; i < written.length; i++) {
+            ColumnInfo column = columns.get(written[i]);
+            out.append((i == 0 ? "" : ",") + Names.quoted(column.name()) + "=");
+            Literals.appendAssigned(row, written[i], column.type(), out);
+          }
           out.append(" WHERE ");
           equalities(row, key, " AND ", out);
         },
