@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -87,6 +88,7 @@ public final class Soak implements Callable<Integer> {
 
   private final Screen screen = new Screen(System.out);
   private final AtomicLong started = new AtomicLong();
+  private final Object hugeTransactions = new Object();
 
   public static void main(String[] args) {
     System.exit(
@@ -152,11 +154,7 @@ public final class Soak implements Callable<Integer> {
           for (long n = started.getAndIncrement();
               mayStart(n, began);
               n = started.getAndIncrement()) {
-            Outcome outcome =
-                Trial.run(
-                    rig,
-                    firstSeed + n,
-                    Fault.plan(firstSeed + n, faults, kill, rig.destination.cuts()));
+            Outcome outcome = run(rig, firstSeed + n);
             tally.add(outcome);
             screen.say(outcome.report(replayFlags()));
           }
@@ -171,6 +169,17 @@ public final class Soak implements Callable<Integer> {
       lanes.shutdownNow();
     }
     return tally;
+  }
+
+  /** The simulator holds several copies of a huge transaction, so those seeds take turns. */
+  private Outcome run(Rig rig, long seed) throws IOException {
+    List<Fault> plan = Fault.plan(seed, faults, kill, rig.destination.cuts());
+    if (!Fault.hasHugeTransaction(seed)) {
+      return Trial.run(rig, seed, plan);
+    }
+    synchronized (hugeTransactions) {
+      return Trial.run(rig, seed, plan);
+    }
   }
 
   private String replayFlags() {
