@@ -75,9 +75,9 @@ class PlanningIT extends ConnectorCase {
     assertRefused("feed-id must be", "id BIGINT", "feed-id=a.b");
     assertRefused("gc-ttl must be at least", "id BIGINT", "gc-ttl=5s");
     assertRefused("snapshot-rate must be at least", "id BIGINT", "snapshot-rate=0");
-    assertRefused("cert and key must be given together", "id BIGINT", "cert=c.pem");
+    assertRefused("cert and key go together, and need ca", "id BIGINT", "cert=c.pem");
     assertRefused("host-mapping must map", "id BIGINT", "host-mapping=127.0.0.1");
-    assertRefused("cert needs ca", "id BIGINT", "cert=c.pem", "key=k.pem");
+    assertRefused("cert and key go together, and need ca", "id BIGINT", "cert=c.pem", "key=k.pem");
     for (String setting :
         List.of(
             "execution.checkpointing.unaligned.enabled=true",

@@ -47,16 +47,16 @@ public final class FeedOptions {
           STARTUP,
           FEED_ID,
           durationOption(Limits.GC_TTL),
-          durationOption(Limits.GC_RETENTION),
+          key(Limits.GC_RETENTION).durationType().defaultValue(Limits.DEFAULTS.gcRetention()),
           CA,
           CERT,
           KEY,
           HOST_MAPPING,
           INVALID_TIME_AS_NULL,
           IGNORE_DDL_ROW_CHANGES,
-          sizeOption(Limits.EVENT_STORE_MEMORY),
-          sizeOption(Limits.EVENT_STORE_DISK),
-          sizeOption(Limits.SNAPSHOT_RATE));
+          sizeOption(Limits.EVENT_STORE_MEMORY, Limits.DEFAULTS.eventStoreBytes()),
+          sizeOption(Limits.EVENT_STORE_DISK, Limits.DEFAULTS.eventStoreDiskBytes()),
+          sizeOption(Limits.SNAPSHOT_RATE, Limits.DEFAULTS.snapshotBytesPerSecond()));
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -174,7 +174,7 @@ public final class FeedOptions {
 
     @Override
     public long bytes(String key, String fallback) {
-      return given.getOptional(sizeOption(key)).orElse(MemorySize.parse(fallback)).getBytes();
+      return given.get(sizeOption(key, MemorySize.parseBytes(fallback))).getBytes();
     }
 
     @Override
@@ -187,8 +187,8 @@ public final class FeedOptions {
     return key(name).durationType().noDefaultValue();
   }
 
-  private static ConfigOption<MemorySize> sizeOption(String name) {
-    return key(name).memoryType().noDefaultValue();
+  private static ConfigOption<MemorySize> sizeOption(String name, long defaultBytes) {
+    return key(name).memoryType().defaultValue(new MemorySize(defaultBytes));
   }
 
   private static void check(boolean good, ConfigOption<?> option, String problem) {

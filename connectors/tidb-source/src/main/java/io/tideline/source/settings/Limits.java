@@ -34,6 +34,26 @@ public record Limits(
     RuntimeException tooSmall(String key, String least);
   }
 
+  /** What a feed has if nothing is set. */
+  public static final Limits DEFAULTS =
+      read(
+          new Reader() {
+            @Override
+            public Duration duration(String key, String fallback) {
+              return GoDuration.parse(fallback);
+            }
+
+            @Override
+            public long bytes(String key, String fallback) {
+              return MemorySize.parseBytes(fallback);
+            }
+
+            @Override
+            public RuntimeException tooSmall(String key, String least) {
+              return new IllegalStateException("The default of " + key + " is below " + least);
+            }
+          });
+
   public static Limits read(Reader given) {
     return new Limits(
         // A shorter one could run out between two renewals.
