@@ -102,7 +102,7 @@ class PlanningIT extends ConnectorCase {
         .hasMessageContaining("pd-addresses must list");
     assertThatThrownBy(
             () -> builder().tables("shop.t").pdAddresses("https://" + sim.pdAddresses()).addTo(env))
-        .hasMessageContaining("needs the option ca");
+        .hasMessageContaining("pd-addresses uses https, and TLS needs ca");
     assertThat(sim.gc().servicePoints()).isEmpty();
   }
 

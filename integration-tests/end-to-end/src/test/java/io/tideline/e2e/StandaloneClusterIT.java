@@ -117,7 +117,8 @@ class StandaloneClusterIT extends SimulatedFeedTest {
     flags.put("--sink-uri", "mysql://db:3306");
 
     assertThatThrownBy(() -> rest.run(jar, arguments(), 1, null, Map.of()))
-        .hasMessageContaining("must start with kafka://");
+        .hasMessageContainingAll(
+            "must start with one of blackhole://, kafka://, kafka+ssl://", "job jar of its own");
     assertThatThrownBy(() -> rest.run(jar, List.of("--help"), 1, null, Map.of()))
         .hasMessageContaining("--changefeed-id");
   }
