@@ -22,7 +22,7 @@ public final class CheckpointRules {
         needed,
         CheckpointingOptions.ENABLE_UNALIGNED,
         false,
-        "let a change overtake its existing row, and GC pass rows that are not delivered");
+        "let a change overtake its existing row, and let GC pass rows that are not delivered");
     require(
         job,
         needed,
