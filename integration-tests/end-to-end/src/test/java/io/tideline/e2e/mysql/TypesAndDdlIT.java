@@ -135,8 +135,7 @@ class TypesAndDdlIT extends SimulatedFeedTest {
     for (Alteration[] clauses :
         new Alteration[][] {
           {addColumnAfter(integer("n").defaultValue(7), "id"), addColumn(integer("gone"))},
-          {addIndex("by_n", "n")},
-          {addUniqueIndex("by_note", "note")},
+          {addIndex("by_n", "n"), addUniqueIndex("by_note", "note")},
           {setDefault("n", 8)},
           {dropIndex("by_n")},
           {modifyInPlace("n", bigint("n").defaultValue(8))},

@@ -26,6 +26,10 @@ public final class DdlJob {
   private ObjectNode result;
   private long reservedVersion;
   private long effectiveTs;
+
+  /** TiDB clears this in the very commit that makes a compound change visible. */
+  private boolean revertible = true;
+
   private long lastStepTs;
 
   DdlJob(JobTables tables, Job job, boolean queued) {
@@ -158,7 +162,7 @@ public final class DdlJob {
     }
     if (!job.subJobTypes.isEmpty()) {
       Json.set(
-          json.putObject("multi_schema_info").put("revertible", effectiveTs == 0),
+          json.putObject("multi_schema_info").put("revertible", revertible),
           "sub_jobs",
           job.subJobTypes.stream()
               .map(type -> Json.object().put("type", type).put("state", status.code))
@@ -206,6 +210,7 @@ public final class DdlJob {
       status = job.steps.isEmpty() ? Status.DONE : Status.RUNNING;
     }
     schemaState = step.state();
+    revertible &= !step.visible();
     result = job.result(status == Status.DONE, version, startTs);
   }
 
