@@ -20,9 +20,12 @@
     <module>connectors/formats</module>
     <module>connectors/kafka-sink</module>
     <module>connectors/mysql-sink</module>
+    <module>connectors/storage-sink</module>
+    <module>connectors/iceberg-sink</module>
     <module>connectors/flink-connector</module>
     <module>job</module>
     <module>mysql-job</module>
+    <module>iceberg-job</module>
     <module>deploy</module>
     <module>integration-tests/ledger</module>
     <module>integration-tests/simulator</module>
@@ -46,6 +49,8 @@
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <jackson.version>2.18.2</jackson.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <hadoop.version>3.4.3</hadoop.version>
     <!-- Records here carry raw bytes on purpose, and a summary may be just a tag. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF</errorprone>
     <argLine>--add-opens=java.base/java.util=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>

@@ -29,6 +29,12 @@
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
+      <artifactId>tideline-iceberg-job</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
       <artifactId>tideline-flink-connector</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

@@ -25,6 +25,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.tideline</groupId>
+      <artifactId>tideline-storage-sink</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

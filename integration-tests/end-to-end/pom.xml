@@ -23,6 +23,12 @@
     </dependency>
     <dependency>
       <groupId>io.tideline</groupId>
+      <artifactId>tideline-iceberg-job</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tideline</groupId>
       <artifactId>tideline-simulator</artifactId>
       <scope>test</scope>
     </dependency>

@@ -19,6 +19,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>../iceberg-job/target/tideline-iceberg.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>../connectors/flink-connector/target/tideline-connector.jar</source>
       <outputDirectory>opt</outputDirectory>
     </file>

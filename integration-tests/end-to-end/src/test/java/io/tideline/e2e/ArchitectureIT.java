@@ -37,6 +37,8 @@ class ArchitectureIT {
             "formats",
             "kafka",
             "mysql",
+            "storage",
+            "iceberg",
             "job",
             "ledger",
             "simulator",
@@ -59,6 +61,10 @@ class ArchitectureIT {
         .mayOnlyAccessLayers("codec", "core")
         .whereLayer("kafka")
         .mayOnlyAccessLayers("tikv", "codec", "state", "core", "formats")
+        .whereLayer("storage")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core", "formats")
+        .whereLayer("iceberg")
+        .mayOnlyAccessLayers("tikv", "codec", "state", "core")
         .whereLayer("mysql")
         .mayOnlyAccessLayers("tikv", "codec", "state", "core")
         // The job finds its destinations at run time.
@@ -145,7 +151,7 @@ class ArchitectureIT {
           .allMatch(
               name ->
                   name.matches(
-                      "io/tideline/(proto|tikv|codec|state|core|source|formats|kafka|job)/.*"));
+                      "io/tideline/(proto|tikv|codec|state|core|source|formats|kafka|storage|job)/.*"));
       assertThat(classes.stream().filter(name -> name.startsWith("org/apache/flink/")))
           .as("only what the Kafka connector brings")
           .allMatch(
