@@ -59,6 +59,10 @@ public final class TidbSource
   @Override
   public SplitEnumerator<FeedSplit, EnumeratorCheckpoint> createEnumerator(
       SplitEnumeratorContext<FeedSplit> context) {
+    String refusal = settings.start().refusalWithoutState();
+    if (refusal != null) {
+      return new RefusedRestore(refusal, settings.listener());
+    }
     long position = settings.range().firstPosition();
     List<String> begun;
     try {
@@ -70,16 +74,17 @@ public final class TidbSource
     return restoreEnumerator(
         context,
         new EnumeratorState(
-            settings.feedId(),
-            settings.clusterId(),
-            settings.range().startTs(),
-            position,
-            begun.stream()
-                .<FeedSplit>map(name -> TableSplit.opening(name, position, false))
-                .toList(),
-            false,
-            Instant.EPOCH,
-            List.of()));
+                settings.feedId(),
+                settings.clusterId(),
+                settings.range().startTs(),
+                position,
+                begun.stream()
+                    .<FeedSplit>map(name -> TableSplit.opening(name, position, false))
+                    .toList(),
+                false,
+                Instant.EPOCH,
+                List.of())
+            .withFirstEpoch(settings.epoch()));
   }
 
   @Override

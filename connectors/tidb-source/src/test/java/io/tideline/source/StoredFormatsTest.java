@@ -118,7 +118,8 @@ class StoredFormatsTest {
             Instant.ofEpochMilli(6),
             List.of(new Resnapshot("t", 7)),
             List.of("u"),
-            List.of(new UnsentImports.Import("v", 8)));
+            List.of(new UnsentImports.Import("v", 8)),
+            EnumeratorState.UNKNOWN_EPOCH);
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
@@ -126,8 +127,33 @@ class StoredFormatsTest {
                 + "00 0000000000000006 00000001 00000001 74 0000000000000007 00000001 00000001 75"
                 + "00000001 00000001 76 0000000000000008");
 
-    assertThat(EnumeratorState.FORMAT.getVersion()).isEqualTo(3);
     assertThat(EnumeratorState.FORMAT.deserialize(3, stored)).isEqualTo(state);
+  }
+
+  @Test
+  void enumeratorStateVersion4() throws IOException {
+    EnumeratorState state =
+        new EnumeratorState(
+            "f",
+            2,
+            4,
+            3,
+            List.of(SPLIT),
+            false,
+            Instant.ofEpochMilli(6),
+            List.of(new Resnapshot("t", 7)),
+            List.of("u"),
+            List.of(new UnsentImports.Import("v", 8)),
+            9);
+    byte[] stored =
+        bytes(
+            "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
+                + SPLIT_V1
+                + "00 0000000000000006 00000001 00000001 74 0000000000000007 00000001 00000001 75"
+                + "00000001 00000001 76 0000000000000008 0000000000000009");
+
+    assertThat(EnumeratorState.FORMAT.getVersion()).isEqualTo(4);
+    assertThat(EnumeratorState.FORMAT.deserialize(4, stored)).isEqualTo(state);
     assertThat(EnumeratorState.FORMAT.serialize(state)).isEqualTo(stored);
   }
 

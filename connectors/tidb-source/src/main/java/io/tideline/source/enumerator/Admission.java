@@ -25,10 +25,6 @@ final class Admission {
   /** Blocks. The position is protected once this returns. */
   static void admit(EnumeratorState from, SourceSettings settings, PdClient pd) {
     requireSameFeed(from, settings, pd);
-    String refusal = settings.start().refusalWithoutState();
-    if (refusal != null && !from.admitted()) {
-      throw Failures.permanent(refusal);
-    }
     ClusterVersions versions = ClusterVersions.of(pd);
     versions.requireSupported();
     versions.warnings().forEach(LOG::warn);
@@ -36,7 +32,10 @@ final class Admission {
     List<FeedEntry> entries = lease.entries();
     lease.requireNewest(entries);
     if (!from.admitted() && !settings.start().overwrites()) {
-      lease.requireUnused(entries);
+      // A checkpoint can precede the admission. Its restore must not be refused by the safe points
+      // of the start that took it, or of earlier tries to restore it.
+      lease.requireUnused(
+          entries.stream().filter(entry -> entry.epoch() < from.firstEpoch()).toList());
     }
     long position = from.globalCheckpoint();
     lease.protectStart(position, settings.limits());

@@ -19,6 +19,7 @@ import java.util.List;
  * @param resnapshots the requests yet to be served, and served ones whose flag is still given, so
  *     that the flag does not repeat them
  * @param lostKeys the names that are captured at the global checkpoint although their key has gone
+ * @param firstEpoch that of the start that began this state, or {@link #UNKNOWN_EPOCH}
  */
 public record EnumeratorState(
     String feedId,
@@ -30,15 +31,20 @@ public record EnumeratorState(
     Instant movedAt,
     List<Resnapshot> resnapshots,
     List<String> lostKeys,
-    List<UnsentImports.Import> unsentImports)
+    List<UnsentImports.Import> unsentImports,
+    long firstEpoch)
     implements EnumeratorCheckpoint {
+  /** Versions before 4 did not store it. */
+  public static final long UNKNOWN_EPOCH = Long.MAX_VALUE;
+
   public static final StoredFormat<EnumeratorState> FORMAT =
       new StoredFormat<>(
           "enumerator state",
           EnumeratorState::write,
           EnumeratorState::readVersion1,
           EnumeratorState::readVersion2,
-          EnumeratorState::readVersion3);
+          EnumeratorState::readVersion3,
+          EnumeratorState::readVersion4);
 
   /** State in which no table has lost its key and no import has been found. */
   public EnumeratorState(
@@ -60,10 +66,19 @@ public record EnumeratorState(
         movedAt,
         resnapshots,
         List.of(),
-        List.of());
+        List.of(),
+        UNKNOWN_EPOCH);
   }
 
   public EnumeratorState withFeedId(String id) {
+    return with(id, firstEpoch);
+  }
+
+  public EnumeratorState withFirstEpoch(long epoch) {
+    return with(feedId, epoch);
+  }
+
+  private EnumeratorState with(String id, long epoch) {
     return new EnumeratorState(
         id,
         clusterId,
@@ -74,7 +89,8 @@ public record EnumeratorState(
         movedAt,
         resnapshots,
         lostKeys,
-        unsentImports);
+        unsentImports,
+        epoch);
   }
 
   /** Whether the start's existing rows are not all sent. They count as committed at its ts. */
@@ -105,6 +121,7 @@ public record EnumeratorState(
           to.writeLong(unsent.ts());
         },
         out);
+    out.writeLong(firstEpoch);
   }
 
   private static EnumeratorState readVersion1(DataInput in) throws IOException {
@@ -145,6 +162,11 @@ public record EnumeratorState(
         second.resnapshots,
         Fields.readList(Fields::readString, in),
         Fields.readList(
-            from -> new UnsentImports.Import(Fields.readString(from), from.readLong()), in));
+            from -> new UnsentImports.Import(Fields.readString(from), from.readLong()), in),
+        UNKNOWN_EPOCH);
+  }
+
+  private static EnumeratorState readVersion4(DataInput in) throws IOException {
+    return readVersion3(in).withFirstEpoch(in.readLong());
   }
 }

@@ -165,7 +165,8 @@ public final class TidbSourceEnumerator
         progress.current().report().movedAt(),
         resnapshots,
         lastUpdate == null ? initial.lostKeys() : schemas.lostKeys(),
-        imports.storeIn(checkpointId));
+        imports.storeIn(checkpointId),
+        initial.firstEpoch());
   }
 
   @Override

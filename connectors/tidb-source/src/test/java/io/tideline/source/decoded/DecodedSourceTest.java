@@ -58,7 +58,8 @@ class DecodedSourceTest {
         Instant.ofEpochMilli(5),
         List.of(new Resnapshot(NAME, 30)),
         List.of("`shop`.`keyless`"),
-        List.of(new UnsentImports.Import("`shop`.`imported`", 15)));
+        List.of(new UnsentImports.Import("`shop`.`imported`", 15)),
+        11);
   }
 
   /** The enumerator is not started, so its PD need not answer. */

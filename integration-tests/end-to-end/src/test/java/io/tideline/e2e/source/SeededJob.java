@@ -81,9 +81,8 @@ final class SeededJob implements AutoCloseable {
       case TASK, ANNOUNCED_TASK -> failTask(failure == Failure.ANNOUNCED_TASK);
       case GLOBAL -> restore(source.parallelism);
       case RESCALE -> {
-        // State from before the admission counts as none, and a new submission without state is
-        // refused while the earlier one's safe point lives.
-        if (lastCompleted != null && lastCompleted.enumerator().admitted()) {
+        // A new submission without state is refused while the earlier one's safe point lives.
+        if (lastCompleted != null) {
           submitted = submissions.get();
         }
         restore(1 + (source.parallelism + random.nextInt(MOST_READERS - 1)) % MOST_READERS);

@@ -40,6 +40,7 @@ class SourceStepsIT {
       SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(10)).start();
   private Table table;
   private long startTs;
+  private long epoch;
   private SteppedSource source;
 
   @BeforeEach
@@ -50,6 +51,7 @@ class SourceStepsIT {
     }
     cluster.faults().splitAt(table, ROWS / 2);
     startTs = cluster.now();
+    epoch = startTs;
   }
 
   @AfterEach
@@ -127,6 +129,38 @@ class SourceStepsIT {
     assertThat(source.checkpoint().readers().values()).allMatch(List::isEmpty);
   }
 
+  @Test
+  void aCheckpointFromBeforeTheAdmissionRestoresUnderANewSubmission() throws Exception {
+    start(Startup.INITIAL, "shop.*", null);
+    Checkpoint early = checkpointBeforeTheAdmission();
+    source.complete(early);
+    source.deliverUntil(() -> !cluster.gc().servicePoints().isEmpty());
+
+    epoch = cluster.now();
+    start(Startup.INITIAL, "shop.*", early);
+
+    assertThat(existingRowsOnceCaughtUp()).isEqualTo(ROWS);
+  }
+
+  @Test
+  void suchACheckpointIsNoWayRoundALiveFeed() throws Exception {
+    cluster.gc().setServicePoint("tideline-feed." + (epoch - 1), startTs - 1, Duration.ofHours(1));
+    start(Startup.INITIAL, "shop.*", null);
+    Checkpoint early = checkpointBeforeTheAdmission();
+
+    epoch = cluster.now();
+    start(Startup.INITIAL, "shop.*", early);
+
+    assertThatThrownBy(this::existingRowsOnceCaughtUp).hasStackTraceContaining("Feed feed exists");
+  }
+
+  /** The enumerator learns the outcome of its admission only when the test delivers its mail. */
+  private Checkpoint checkpointBeforeTheAdmission() throws Exception {
+    Checkpoint early = source.checkpoint();
+    assertThat(early.enumerator().admitted()).isFalse();
+    return early;
+  }
+
   private void start(Startup startup, String filter, Checkpoint from) throws Exception {
     if (source != null) {
       source.close();
@@ -137,7 +171,7 @@ class SourceStepsIT {
             new TidbSource(
                 new SourceSettings(
                     "feed",
-                    startTs,
+                    epoch,
                     new ClusterAccess(List.of(cluster.pdAddresses().split(",", -1)), null),
                     Simulation.CLUSTER_ID,
                     new ReadRange(startup, startTs, ReadRange.ENDLESS),
