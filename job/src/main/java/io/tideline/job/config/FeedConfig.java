@@ -110,7 +110,7 @@ public record FeedConfig(
         new TableSelection(
             filter, file.flag(FORCE_REPLICATE, false), file.isTrue(ConfigKeys.BDR_MODE)),
         lists.read().skipping(file.numbers(IGNORED_TXNS)),
-        new SinkKeys(file),
+        new SinkKeys(file, caseSensitive),
         lists.patterns(RuleLists.written(file, RULES)),
         Limits.read(values),
         // A shorter one could run out while the job is first deployed.

@@ -22,7 +22,11 @@ public record FeedOutput(
   public static FeedOutput of(String sinkUri, FeedConfig config) {
     DestinationFactory kind = Destinations.of(sinkUri);
     List<String> notes = new ArrayList<>();
-    SinkConfig sink = new SinkConfig(config.sinkKeys().readBy(kind, notes::add), config.rules());
+    SinkConfig sink =
+        new SinkConfig(
+            config.sinkKeys().readBy(kind, notes::add),
+            config.rules(),
+            config.sinkKeys().entriesOf(kind));
     notes.addAll(config.notes());
     try {
       return new FeedOutput(kind, kind.configure(sinkUri, sink), config, notes);

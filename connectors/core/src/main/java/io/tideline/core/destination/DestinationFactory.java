@@ -15,6 +15,11 @@ public interface DestinationFactory {
     return List.of();
   }
 
+  /** The one of its {@link #keys} that holds a list of entries, each with a {@code matcher}. */
+  default @Nullable String entryList() {
+    return null;
+  }
+
   /** Why one of TiCDC's keys for this destination cannot be honoured; null for any other key. */
   default @Nullable String refusalOf(String key) {
     return null;
