@@ -3,6 +3,7 @@ package io.tideline.job.cli;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Destinations;
 import io.tideline.core.settings.BadInputException;
+import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
@@ -59,6 +60,19 @@ final class DestinationChores {
     return FeedOutput.of(
         SettingsEditor.sinkUri(given.has(Flag.SINK_URI) ? given : stored),
         JobArguments.config(given.has(Flag.CONFIG) ? given : stored));
+  }
+
+  /** For a first start that failed, and whose job has ended. */
+  static void withdraw(Invocation invocation, FeedRecord record) throws InterruptedException {
+    try {
+      outputOf(invocation.given, record.settings().asGiven())
+          .destination()
+          .withdraw(record.id(), record.run().epoch());
+    } catch (DestinationException | BadInputException e) {
+      invocation.terminal.warn(
+          e.getMessage()
+              + " To clean up the destination, run tideline remove with --pd and --sink-uri.");
+    }
   }
 
   /** For a removed feed whose job has ended. Returns whether there was anything to clean up. */

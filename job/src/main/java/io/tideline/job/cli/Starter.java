@@ -99,11 +99,15 @@ final class Starter {
 
   /** Returns the record as it was before this run; null if there was none. */
   @Nullable FeedRecord undo() throws IOException, InterruptedException {
+    boolean submitted = job.phase() != FlinkJob.Phase.UNKNOWN;
     job.cancel(invocation.waiter);
     lease.withdrawStart();
     Run previous = record.previous();
     if (previous != null) {
       return store.write(record.with(previous, null));
+    }
+    if (submitted) {
+      DestinationChores.withdraw(invocation, record);
     }
     store.withdraw(record.id());
     return null;

@@ -79,4 +79,13 @@ public interface Destination {
    * @throws DestinationException saying what is left behind
    */
   boolean remove(String feedId) throws DestinationException, InterruptedException;
+
+  /**
+   * Cleans up after a first start that failed, and whose job has ended. The start may have been
+   * refused because another feed has this id, so only what the job of this epoch wrote may go.
+   *
+   * @throws DestinationException saying what is left behind
+   */
+  default void withdraw(String feedId, long epoch)
+      throws DestinationException, InterruptedException {}
 }

@@ -5,6 +5,8 @@ import io.tideline.codec.CodecException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * One version of a table, view or sequence.
@@ -71,6 +73,14 @@ public record TableInfo(
   /** The columns of a decoded row, in its order: those that are public and stored. */
   public List<ColumnInfo> rowColumns() {
     return allColumns.stream().filter(c -> c.isPublic() && !c.virtual() && !c.hidden()).toList();
+  }
+
+  /** The hidden column that TiDB fills to convert a column's values, and that then replaces it. */
+  public Optional<ColumnInfo> twinOf(ColumnInfo column) {
+    Pattern twin = Pattern.compile(Pattern.quote("_Col$_" + column.name() + "_") + "\\d+");
+    return allColumns.stream()
+        .filter(other -> !other.isPublic() && twin.matcher(other.name()).matches())
+        .findFirst();
   }
 
   /** The columns that a row key holds, in its order. */

@@ -6,7 +6,6 @@ import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.core.Failures;
 import io.tideline.tikv.Tso;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +34,7 @@ public record TableStep(
 
   /** What a column has become, under whichever name; null if it is dropped. */
   public @Nullable ColumnInfo successorOf(ColumnInfo column) {
-    // To convert values, TiDB fills a hidden twin with a new id, which then takes the place.
-    Pattern twin = Pattern.compile(Pattern.quote("_Col$_" + column.name() + "_") + "\\d+");
-    long twinId =
-        Objects.requireNonNull(before).info().allColumns().stream()
-            .filter(other -> !other.isPublic() && twin.matcher(other.name()).matches())
-            .mapToLong(ColumnInfo::id)
-            .findFirst()
-            .orElse(column.id());
+    long twinId = Objects.requireNonNull(before).info().twinOf(column).orElse(column).id();
     return Objects.requireNonNull(after).info().rowColumns().stream()
         .filter(next -> next.id() == column.id() || next.id() == twinId)
         .findFirst()
