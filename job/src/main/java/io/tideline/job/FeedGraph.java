@@ -50,7 +50,7 @@ final class FeedGraph implements DestinationSink.Coordinator {
       DestinationSink sink) {
     SingleOutputStreamOperator<ChangeBatch> batches =
         env.fromSource(
-                new TidbSource(source),
+                new TidbSource(source.with(sink.reloadRule())),
                 WatermarkStrategy.noWatermarks(),
                 "TiKV change log",
                 FeedEventTypes.EVENT)
@@ -62,6 +62,14 @@ final class FeedGraph implements DestinationSink.Coordinator {
     sink.attach(
         batches,
         new FeedGraph(source, journal, destination, batches.getSideOutput(TableOperator.PROGRESS)));
+  }
+
+  @Override
+  public DataStream<Long> globalCheckpoints() {
+    return progress
+        .map(Progress::globalCheckpoint, Types.LONG)
+        .name("Global checkpoint")
+        .uid("tideline-global-checkpoint");
   }
 
   @Override

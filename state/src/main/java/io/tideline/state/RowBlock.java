@@ -9,7 +9,8 @@ import java.util.NoSuchElementException;
 
 /**
  * Rows packed in one array, which is how they wait on the heap, lie on disk and cross the network.
- * The collector sees one object, and each move is one copy. Immutable, and in no checkpoint.
+ * The collector sees one object, and each move is one copy. Immutable. Destinations store its
+ * bytes.
  */
 public final class RowBlock implements Iterable<RawRow> {
   /** Judges a row by its key, which starts at {@code keyAt}. */

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param existing whether the rows are those that the table held at {@code schema.ts()}. Such a
  *     batch is one contiguous range of keys, and may come to any subtask in any order
  * @param completeThrough no later batch of the name has a row committed at or below this, so a
- *     transaction above it is still open. Zero for existing rows
+ *     transaction above it is still open. Zero for existing rows. Once a completed Flink checkpoint
+ *     holds all of those, an empty batch is complete through their ts
  * @param key what brought it to its subtask: the name, except for existing rows
  */
 public record ChangeBatch(

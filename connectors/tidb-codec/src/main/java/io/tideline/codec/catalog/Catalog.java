@@ -46,6 +46,7 @@ public final class Catalog {
   private final List<String> newlySkipped = new ArrayList<>();
 
   private @Nullable ImportJobs importJobs;
+  private ReloadRule reloadRule = ReloadRule.NEVER;
 
   public Catalog(TableSelection selection) {
     this.selection = selection;
@@ -79,6 +80,11 @@ public final class Catalog {
                         ? StoredTable.of(
                             table.json(), TableInfo.parse(table.json()), table.exists(), true)
                         : table));
+  }
+
+  /** From now on, {@link #apply} marks the changes that the rule picks as bringing rows. */
+  public void reloadBy(ReloadRule rule) {
+    reloadRule = rule;
   }
 
   /** Returns the table whose writes from now on tell {@link #apply} of each IMPORT INTO. */
@@ -127,7 +133,8 @@ public final class Catalog {
     if (importJobs != null) {
       commit.importedTables.addAll(importJobs.endedBy(writes));
     }
-    ChangeSet changeSet = new ChangeSet(commitTs, commit, selection.filter(), this::find);
+    ChangeSet changeSet =
+        new ChangeSet(commitTs, commit, selection.filter(), reloadRule, this::find);
     Map<TableKey, TableInfo> written = new HashMap<>();
     commit.putTables.forEach((key, json) -> written.put(key, TableInfo.parse(json)));
     Map<TableKey, Version> before = new HashMap<>();

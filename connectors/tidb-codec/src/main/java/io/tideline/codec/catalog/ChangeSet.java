@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -20,11 +21,18 @@ final class ChangeSet {
   private final long commitTs;
   private final Commit commit;
   private final TableFilter filter;
+  private final ReloadRule reloadRule;
   private final Restatements restatements;
   private final Map<String, Version> before = new TreeMap<>();
   private final Map<String, Version> after = new TreeMap<>();
 
-  ChangeSet(long commitTs, Commit commit, TableFilter filter, Restatements.Lookup catalog) {
+  ChangeSet(
+      long commitTs,
+      Commit commit,
+      TableFilter filter,
+      ReloadRule reloadRule,
+      Restatements.Lookup catalog) {
+    this.reloadRule = reloadRule;
     this.commitTs = commitTs;
     this.commit = commit;
     this.filter = filter;
@@ -43,7 +51,8 @@ final class ChangeSet {
   List<SchemaChange> changes() {
     List<SchemaChange> changes =
         new ArrayList<>(
-            new Renames(commit, filter, before.values(), after.values()).changes(commitTs));
+            new Renames(commit, filter, reloadRule, before.values(), after.values())
+                .changes(commitTs));
     changes.addAll(exchange());
     Set<String> names = new TreeSet<>(before.keySet());
     names.addAll(after.keySet());
@@ -98,8 +107,15 @@ final class ChangeSet {
     }
     Ddl ddl = Restatements.ofExchange(job, partitioned, plain);
     return List.of(
-        new SchemaChange(plain.name(), commitTs, plain.definition(), null, true, false),
-        new SchemaChange(partitioned.name(), commitTs, partitioned.definition(), ddl, true, false));
+        new SchemaChange(
+            plain.name(), commitTs, plain.definition(), null, true, reloads(job, plain)),
+        new SchemaChange(
+            partitioned.name(),
+            commitTs,
+            partitioned.definition(),
+            ddl,
+            true,
+            reloads(job, partitioned)));
   }
 
   private SchemaChange appeared(Version now) {
@@ -150,11 +166,22 @@ final class ChangeSet {
     }
     if (job != null
         && Announcements.isDue(job, oldInfo, newInfo, commit.putTables.containsKey(now.key()))) {
-      return change(old, now, Restatements.ofAlteration(job, old, now), false, List.of());
+      return change(
+          old, now, Restatements.ofAlteration(job, old, now), reloads(job, old, now), List.of());
     }
     return Arrays.equals(old.table().json(), now.table().json())
         ? null
-        : new SchemaChange(now.name(), commitTs, now.definition(), null);
+        : new SchemaChange(
+            now.name(), commitTs, now.definition(), null, false, reloads(job, old, now));
+  }
+
+  private boolean reloads(DdlJob exchange, Version now) {
+    return reloads(exchange, Objects.requireNonNull(before.get(now.name())), now);
+  }
+
+  private boolean reloads(@Nullable DdlJob job, Version old, Version now) {
+    return reloadRule.reloads(
+        job == null ? DdlType.UNKNOWN : job.type(), old.definition(), now.definition());
   }
 
   private @Nullable SchemaChange viewChange(@Nullable Version old, Version now) {

@@ -24,11 +24,17 @@ final class Renames {
 
   private final @Nullable DdlJob job;
   private final TableFilter filter;
+  private final ReloadRule reloadRule;
   private final Map<String, Move> byNewName = new TreeMap<>();
 
   /** Goes by ids, as a rename's job also rewrites tables whose foreign keys point at it. */
   Renames(
-      Commit commit, TableFilter filter, Collection<Version> before, Collection<Version> after) {
+      Commit commit,
+      TableFilter filter,
+      ReloadRule reloadRule,
+      Collection<Version> before,
+      Collection<Version> after) {
+    this.reloadRule = reloadRule;
     job = commit.jobOf(Action.RENAME_TABLE);
     this.filter = filter;
     Map<Long, Version> beforeById = new HashMap<>();
@@ -65,10 +71,15 @@ final class Renames {
               arriving != null && captured ? arriving.to.definition() : null,
               changes.isEmpty() ? statements() : null,
               true,
-              arriving != null && captured && !arriving.from.captured(),
+              arriving != null && captured && bringsRows(arriving),
               changes.isEmpty() ? List.copyOf(reads) : List.of()));
     }
     return changes;
+  }
+
+  private boolean bringsRows(Move move) {
+    return !move.from.captured()
+        || reloadRule.reloads(DdlType.RENAME_TABLE, move.from.definition(), move.to.definition());
   }
 
   /** Makes room for what leaves, renames what is known downstream, and describes what enters. */

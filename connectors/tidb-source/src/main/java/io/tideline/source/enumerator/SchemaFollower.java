@@ -113,6 +113,7 @@ final class SchemaFollower implements AutoCloseable {
 
     Catalog catalog = CatalogScan.at(position, cluster, settings.tables());
     catalog.keepWithoutKey(Set.copyOf(from.lostKeys()));
+    catalog.reloadBy(settings.reloadRule());
     List<SchemaChange> tables =
         catalog.tables().entrySet().stream()
             .map(table -> new SchemaChange(table.getKey(), position, table.getValue(), null))

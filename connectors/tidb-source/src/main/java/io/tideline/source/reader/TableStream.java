@@ -44,6 +44,9 @@ final class TableStream {
   /** The commit ts of the transaction that the last batch ended inside. */
   private long openTransactionTs = NO_TRANSACTION;
 
+  /** Whether the destination has yet to hear that the existing rows are whole. */
+  private boolean loadEndOwed;
+
   /** The table that has the name at {@link #releasedTs}, if one is captured. */
   private @Nullable TableDefinition definition;
 
@@ -192,7 +195,8 @@ final class TableStream {
         switch (state) {
           case OPENING -> schemaResolvedTs < releasedTs ? null : open();
           case LOADING -> null;
-          case STREAMING, STEADY, AWAITING_BARRIER -> release(schemaResolvedTs);
+          case STREAMING, STEADY, AWAITING_BARRIER ->
+              loadEndOwed ? endLoad() : release(schemaResolvedTs);
         };
     if (changes.isEmpty() && !split.isSnapshotPending()) {
       on(Event.NOTHING_AHEAD);
@@ -225,7 +229,19 @@ final class TableStream {
               split.name(), releasedTs, definition, null, false, split.isSnapshotPending()));
     }
     pull();
-    return null;
+    return loadEndOwed ? endLoad() : null;
+  }
+
+  /** An empty batch that is complete through the snapshot's ts. A restore may repeat it. */
+  private TableBatch endLoad() {
+    loadEndOwed = false;
+    wake.accept(this);
+    return new TableBatch(
+        split.name(),
+        split.lastEmitted(),
+        RowBlock.EMPTY,
+        null,
+        split.snapshotPoint().snapshotTs());
   }
 
   /** Takes the next page of resolved rows, and the next schema change if it follows them. */
@@ -305,7 +321,8 @@ final class TableStream {
   private void pull() {
     boolean rowsOwed = definition != null && split.isSnapshotPending();
     on(rowsOwed ? Event.ROWS_OWED : Event.NO_ROWS_OWED);
-    long snapshotTs = split.snapshot() == Snapshot.DONE ? split.snapshotPoint().snapshotTs() : 0;
+    loadEndOwed = split.snapshot() == Snapshot.DONE;
+    long snapshotTs = loadEndOwed ? split.snapshotPoint().snapshotTs() : 0;
     puller.switchTo(rowsOwed ? null : definition, Math.max(releasedTs, snapshotTs));
     wake.accept(this);
   }

@@ -1,5 +1,6 @@
 package io.tideline.source.settings;
 
+import io.tideline.codec.catalog.ReloadRule;
 import io.tideline.codec.filter.TableSelection;
 import io.tideline.core.Failures;
 import io.tideline.core.Remedies;
@@ -25,7 +26,8 @@ public record SourceSettings(
     Limits limits,
     StartOptions start,
     Remedies remedies,
-    RunListener listener)
+    RunListener listener,
+    ReloadRule reloadRule)
     implements Serializable {
   public static final long UNKNOWN_CLUSTER = 0;
 
@@ -34,6 +36,37 @@ public record SourceSettings(
       "up to 128 letters and digits, with single hyphens between them";
 
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  /** For a destination that can apply every schema change. */
+  public SourceSettings(
+      String feedId,
+      long epoch,
+      ClusterAccess access,
+      long clusterId,
+      ReadRange range,
+      TableSelection tables,
+      Limits limits,
+      StartOptions start,
+      Remedies remedies,
+      RunListener listener) {
+    this(
+        feedId,
+        epoch,
+        access,
+        clusterId,
+        range,
+        tables,
+        limits,
+        start,
+        remedies,
+        listener,
+        ReloadRule.NEVER);
+  }
+
+  public SourceSettings with(ReloadRule rule) {
+    return new SourceSettings(
+        feedId, epoch, access, clusterId, range, tables, limits, start, remedies, listener, rule);
+  }
 
   public static boolean isFeedId(String id) {
     return id.length() <= 128 && id.matches("[a-zA-Z0-9]+(-[a-zA-Z0-9]+)*");

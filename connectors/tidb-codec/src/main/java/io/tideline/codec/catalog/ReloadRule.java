@@ -1,0 +1,19 @@
+package io.tideline.codec.catalog;
+
+import java.io.Serializable;
+
+/**
+ * Picks the schema changes that a destination cannot apply to the rows that it holds. The table's
+ * rows are sent again after each. It must give the same answer in every job of a feed.
+ */
+public interface ReloadRule extends Serializable {
+  ReloadRule NEVER = (type, before, after) -> false;
+
+  /**
+   * Asked when a captured table changes and stays captured, unless its rows are sent anyway.
+   *
+   * @param type {@link DdlType#UNKNOWN} if no job explains the change
+   * @param before under its former name, if it is renamed
+   */
+  boolean reloads(DdlType type, TableDefinition before, TableDefinition after);
+}
