@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>tideline-harness</artifactId>
-  <description>Real Kafka, MySQL and Flink servers on loopback, and the validators.</description>
+  <description>Real Kafka, MySQL and Flink servers on loopback, readers of files and Iceberg tables, and the validators.</description>
 
   <dependencies>
     <dependency>
@@ -64,6 +64,44 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-metrics-prometheus</artifactId>
       <version>${flink.version}</version>
+    </dependency>
+    <!-- Optional, since Flink behaves differently when it finds Hadoop on its class path. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <version>${iceberg.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-parquet</artifactId>
+      <version>${iceberg.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

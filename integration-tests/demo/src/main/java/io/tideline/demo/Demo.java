@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "tideline demo",
     description =
-        "Runs a feed from a simulated TiKV through real Flink to real Kafka, disturbs it, and compares Kafka with what was committed. Exits with 1 on any difference.")
+        "Runs a feed from a simulated TiKV through real Flink to real Kafka or Iceberg tables, disturbs it, and compares what arrived with what was committed. Exits with 1 on any difference.")
 public final class Demo implements Callable<Integer> {
   private static final int FAILED = 1;
   private static final int REFUSED = 2;
@@ -25,6 +25,12 @@ public final class Demo implements Callable<Integer> {
       paramLabel = "N",
       description = "How long the shop takes orders; default ${DEFAULT-VALUE}.")
   int seconds = 45;
+
+  @Option(
+      names = "--sink",
+      paramLabel = "NAME",
+      description = "kafka or iceberg; default ${DEFAULT-VALUE}.")
+  String sink = "kafka";
 
   @Option(
       names = "--keep-running",
@@ -54,13 +60,22 @@ public final class Demo implements Callable<Integer> {
           "--seconds must be from 1 to %d, since the demo keeps every change in memory"
               .formatted(MAX_SECONDS));
     }
+    boolean iceberg = sink.equals("iceberg");
+    if (!iceberg && !sink.equals("kafka")) {
+      return refuse("--sink must be kafka or iceberg");
+    }
+    if (iceberg && keepRunning) {
+      return refuse("--keep-running serves the tutorial, which needs --sink kafka");
+    }
     Workspace workspace = Workspace.create(Path.of(System.getProperty("tideline.root")));
     Stack stack = new Stack(workspace);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(stack)));
     try {
-      screen.say("TiKV and PD are simulated. Flink, RocksDB and Kafka are the real ones.");
+      screen.say(
+          "TiKV and PD are simulated. Flink, RocksDB and %s are the real ones."
+              .formatted(iceberg ? "Iceberg" : "Kafka"));
       screen.say("Logs:          " + workspace.logs());
-      return run(stack.start(), workspace);
+      return run(stack.start(iceberg), workspace);
     } catch (Exception | AssertionError e) {
       LoggerFactory.getLogger(Demo.class).error("The demo failed.", e);
       screen.say(
@@ -73,17 +88,16 @@ public final class Demo implements Callable<Integer> {
   private int run(Stack.Running servers, Workspace workspace)
       throws IOException, InterruptedException {
     screen.say("Flink web UI:  " + servers.flink().webUrl());
-    screen.say(
-        "Kafka:         " + servers.kafka().bootstrapServers() + ", topic " + DemoFeed.TOPIC);
+    screen.say(servers.sink().address());
     screen.say("Simulated PD:  " + servers.tikv().pdAddresses());
     DemoFeed feed = new DemoFeed(servers, workspace);
     Story story = new Story(servers, feed, screen);
     Verdict verdict = story.play(Duration.ofSeconds(seconds));
     verdict.problems().forEach(screen::say);
     screen.say(verdict.summary());
-    if (keepRunning) {
+    if (keepRunning && servers.sink() instanceof KafkaSink kafka) {
       story.keepShopOpen();
-      new Playground(servers, workspace, screen).run(System.in);
+      new Playground(servers, kafka.brokers(), workspace, screen).run(System.in);
     }
     return verdict.ok() ? 0 : FAILED;
   }

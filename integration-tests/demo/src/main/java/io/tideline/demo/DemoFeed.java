@@ -1,21 +1,21 @@
 package io.tideline.demo;
 
 import io.tideline.harness.flink.FlinkRest;
-import io.tideline.harness.validate.TopicReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The demo's changefeed, run from the job jar through Flink's REST API, and its topic. */
+/** The demo's changefeed, run from the job jar through Flink's REST API. */
 final class DemoFeed {
-  static final String TOPIC = "shop";
-  private static final String ID = "demo";
+  static final String ID = "demo";
+  static final Duration GC_RETENTION = Duration.ofSeconds(1);
 
-  final TopicReader topic;
+  final DemoSink sink;
   private final Stack.Running servers;
   private final Workspace workspace;
   private final FlinkRest rest;
@@ -28,17 +28,19 @@ final class DemoFeed {
     this.servers = servers;
     this.workspace = workspace;
     rest = servers.flink().rest();
-    jar = rest.upload(workspace.jobJar());
-    topic = new TopicReader(servers.kafka().bootstrapServers(), TOPIC);
+    sink = servers.sink();
+    jar = rest.upload(sink.jobJar());
     config =
         Files.writeString(
             workspace.dir().resolve("feed.toml"),
-            """
-            gc-retention = "1s"
+            sink.config()
+                + """
+            gc-retention = "%ds"
 
             [filter]
             rules = ["shop.*"]
-            """);
+            """
+                    .formatted(GC_RETENTION.toSeconds()));
   }
 
   long startTs() {
@@ -57,8 +59,7 @@ final class DemoFeed {
             "--pd",
             servers.tikv().pdAddresses(),
             "--sink-uri",
-            "kafka://%s/%s?protocol=canal-json&enable-tidb-extension=true"
-                .formatted(servers.kafka().bootstrapServers(), TOPIC),
+            sink.sinkUri(),
             "--changefeed-id",
             ID,
             "--config",
@@ -74,16 +75,10 @@ final class DemoFeed {
     return rest.stopWithSavepoint(job, workspace.dir().resolve("savepoints"));
   }
 
-  /** Waits until Kafka has everything that is committed by now, and returns that ts. */
+  /** Waits until the destination has everything that is committed by now, and returns that ts. */
   long catchUp() {
     long now = servers.tikv().now();
-    rest.await(
-        job,
-        "Kafka to catch up",
-        () -> {
-          topic.poll();
-          return topic.watermark() >= now;
-        });
+    rest.await(job, sink.name() + " to catch up", () -> sink.deliveredTs() >= now);
     return now;
   }
 

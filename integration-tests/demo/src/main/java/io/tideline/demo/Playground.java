@@ -28,11 +28,13 @@ final class Playground {
   private static final long POLL_MILLIS = 200;
 
   private final Stack.Running servers;
+  private final String brokers;
   private final Workspace workspace;
   private final Screen screen;
   private final Books books;
 
-  Playground(Stack.Running servers, Workspace workspace, Screen screen) {
+  Playground(Stack.Running servers, String brokers, Workspace workspace, Screen screen) {
+    this.brokers = brokers;
     this.servers = servers;
     this.workspace = workspace;
     this.screen = screen;
@@ -47,7 +49,7 @@ final class Playground {
         "[filter]\nrules = [\"%s\"]\n".formatted(Books.NAME));
     explain();
     ScheduledExecutorService consumer = Executors.newSingleThreadScheduledExecutor();
-    try (TopicReader topic = new TopicReader(servers.kafka().bootstrapServers(), TOPIC)) {
+    try (TopicReader topic = new TopicReader(brokers, TOPIC)) {
       consumer.scheduleWithFixedDelay(
           () -> printNews(topic), 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
       if (!obeyUntilQuit(new BufferedReader(new InputStreamReader(keyboard, UTF_8)))) {
@@ -67,7 +69,7 @@ final class Playground {
                 shellQuoted(workspace.root().resolve("deploy/bin")),
                 servers.flink().webUrl(),
                 servers.tikv().pdAddresses(),
-                servers.kafka().bootstrapServers(),
+                brokers,
                 shellQuoted(workspace.dir())));
     screen.say(
         "tideline create -c books --pd \"$PD\" --config \"$DEMO/books.toml\""

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 
 /** Starts the servers, and stops as many as have started. */
 final class Stack {
-  record Running(SimulatedCluster tikv, KafkaBroker kafka, StandaloneFlink flink) {}
+  record Running(SimulatedCluster tikv, DemoSink sink, StandaloneFlink flink) {}
 
   private final Workspace workspace;
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
@@ -21,10 +21,17 @@ final class Stack {
     started.push(workspace::deleteAllButLogs);
   }
 
-  synchronized Running start() throws IOException {
+  synchronized Running start(boolean iceberg) throws IOException {
+    SimulatedCluster tikv =
+        keep(SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(200)).start());
     return new Running(
-        keep(SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(200)).start()),
-        keep(KafkaBroker.start(workspace.dir().resolve("kafka"))),
+        tikv,
+        iceberg
+            ? keep(new IcebergSink(tikv, workspace))
+            : new KafkaSink(
+                tikv,
+                keep(KafkaBroker.start(workspace.dir().resolve("kafka"))).bootstrapServers(),
+                workspace),
         keep(
             StandaloneFlink.builder(workspace.dir(), workspace.flinkJars())
                 .slots(6)

@@ -1,8 +1,6 @@
 package io.tideline.demo;
 
-import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
-import io.tideline.harness.validate.Validators;
 import io.tideline.harness.validate.Verdict;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Hold;
@@ -52,7 +50,8 @@ final class Story {
         rescale();
         sleepUntil(opened + length.toNanos());
       }
-      screen.announce("The shop has closed. Waiting for Kafka to have everything.");
+      screen.announce(
+          "The shop has closed. Waiting for %s to have everything.".formatted(feed.sink.name()));
       end = feed.catchUp();
     }
     return judge(end);
@@ -85,19 +84,16 @@ final class Story {
     screen.announce("The feed has recovered from its last checkpoint.");
   }
 
-  private void changeSchemas() {
+  private void changeSchemas() throws IOException {
     screen.announce("DDL: adding a column, creating a table and dropping a column.");
     shop.addCustomerTier();
     shop.createReviews();
     shop.dropOrderNote();
     shop.steps(20);
     feed.catchUp();
-    for (String type : List.of("INSERT", "UPDATE", "ALTER")) {
-      feed.topic.messages().stream()
-          .filter(message -> message.type().equals(type))
-          .findFirst()
-          .ifPresent(message -> screen.say("    Kafka has: " + message.raw()));
-    }
+    feed.sink
+        .samples()
+        .forEach(sample -> screen.say("    " + feed.sink.name() + " has: " + sample));
   }
 
   private void rescale() {
@@ -108,15 +104,12 @@ final class Story {
     feed.submit(3, savepoint);
   }
 
-  private Verdict judge(long end) {
+  private Verdict judge(long end) throws IOException {
     List<String> violations = tikv.takeViolations();
     if (!violations.isEmpty()) {
       throw new IllegalStateException("The feed broke a rule of TiKV's: " + violations);
     }
-    screen.announce("Comparing what a read_committed consumer sees with what the shop committed.");
-    List<Message> messages = feed.topic.readToEnd();
-    return Validators.check(
-        tikv.ledger(), new Scope(feed.startTs() - 1, end, (database, table) -> true), messages);
+    return feed.sink.judge(new Scope(feed.startTs() - 1, end, (database, table) -> true), screen);
   }
 
   private static void sleepUntil(long nanoTime) throws InterruptedException {

@@ -1,6 +1,5 @@
 package io.tideline.demo;
 
-import io.tideline.harness.validate.Message;
 import io.tideline.simulator.SimulatedCluster;
 import io.tideline.simulator.core.Oracle;
 import java.util.Locale;
@@ -10,7 +9,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
-/** Prints a line of progress every two seconds, as Kafka, Flink and PD report it. */
+/** Prints a line of progress every two seconds, as the destination, Flink and PD report it. */
 final class Ticker implements AutoCloseable {
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final SimulatedCluster tikv;
@@ -35,20 +34,16 @@ final class Ticker implements AutoCloseable {
 
   private void tick() {
     try {
-      feed.topic.poll();
-      long delivered =
-          feed.topic.messages().stream()
-              .filter(message -> message.kind() == Message.Kind.ROW)
-              .count();
+      long deliveredTs = feed.sink.deliveredTs();
       OptionalLong checkpoint = feed.checkpointId();
       screen.say(
-          "    rows committed %6d, in Kafka %6d | lag %7s | checkpoint %3s | safe point %7s behind"
+          "    rows committed %6d, %s | lag %7s | checkpoint %3s | safe point %7s behind"
               .formatted(
                   tikv.ledger().changes().stream()
                       .filter(change -> change.commitTs() >= feed.startTs())
                       .count(),
-                  delivered,
-                  age(OptionalLong.of(feed.topic.watermark())),
+                  feed.sink.amount(),
+                  age(deliveredTs == 0 ? OptionalLong.empty() : OptionalLong.of(deliveredTs)),
                   checkpoint.isPresent() ? checkpoint.getAsLong() : "-",
                   age(feed.safePoint())));
     } catch (RuntimeException e) {

@@ -103,6 +103,18 @@ class DemoIT {
     assertThat(children).hasSize(2).noneMatch(ProcessHandle::isAlive);
   }
 
+  @Tag("long")
+  @Test
+  void endsWithTheVerdictOnIcebergToo() throws Exception {
+    start("demo", "--sink", "iceberg", "--seconds", "8");
+    until(() -> !demo.isAlive());
+    assertThat(String.join("\n", output()))
+        .containsSubsequence("Warehouse:", "SIGKILL", "Iceberg has: shop.customers", "snapshots")
+        .doesNotContain("Exception", "WARN");
+    assertThat(output()).last().asString().matches(VERDICT);
+    assertThat(demo.exitValue()).isZero();
+  }
+
   @Test
   void aBadFlagGetsOneLine() throws Exception {
     start("demo", "--seconds", "soon");

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private final List<CommittedChange> changes = new ArrayList<>();
   private final List<CommittedDdl> ddls = new ArrayList<>();
+  private final List<CommittedTable> tables = new ArrayList<>();
 
   public synchronized void add(CommittedChange change) {
     changes.add(change);
@@ -23,6 +24,15 @@ public final class Ledger {
 
   public synchronized void add(CommittedDdl ddl) {
     ddls.add(ddl);
+  }
+
+  public synchronized void add(CommittedTable table) {
+    tables.add(table);
+  }
+
+  /** In commit order. Of two for one name and ts, the later holds. */
+  public synchronized List<CommittedTable> tables() {
+    return List.copyOf(tables);
   }
 
   public synchronized List<CommittedChange> changes() {

@@ -5,6 +5,7 @@ import io.tideline.harness.destination.FeedTarget;
 import io.tideline.harness.destination.SafePoints;
 import io.tideline.harness.flink.FlinkRest;
 import io.tideline.harness.flink.FlinkRestException;
+import io.tideline.harness.iceberg.IcebergTarget;
 import io.tideline.harness.kafka.TopicTarget;
 import io.tideline.simulator.SimulatedCluster;
 import java.io.IOException;
@@ -61,12 +62,13 @@ final class BankFeed implements AutoCloseable {
             event-store-disk = "1mb"
             force-replicate = %s
             filter.rules = ["%s*.*", "!%s.*"]
-            """
+            %s"""
                 .formatted(
                     memory,
-                    isReplica(),
+                    hasKeylessTable(),
                     target.databasePrefix(),
-                    target.databasePrefix() + Bank.OUTSIDE));
+                    target.databasePrefix() + Bank.OUTSIDE,
+                    target.config()));
     arguments.addAll(
         List.of(
             "--pd=" + tikv.pdAddresses(),
@@ -76,8 +78,8 @@ final class BankFeed implements AutoCloseable {
             "--startup=initial"));
   }
 
-  /** Whether the destination keeps tables, and not a log of messages. */
-  boolean isReplica() {
+  /** Whether the bank has a table without a key. */
+  boolean hasKeylessTable() {
     return !(target instanceof TopicTarget);
   }
 
@@ -202,6 +204,12 @@ final class BankFeed implements AutoCloseable {
     }
   }
 
+  /** Faults and loads may have kept every earlier one from some table. */
+  void awaitSyncpoint(IcebergTarget lake) {
+    long now = tikv.now();
+    rest.await(job, "a syncpoint after " + now, () -> lake.newestSyncpoint() > now);
+  }
+
   List<String> taskManagers() {
     String current = job;
     return rest.state(current).equals("RUNNING") ? rest.taskManagersOf(current) : List.of();
@@ -237,11 +245,13 @@ final class BankFeed implements AutoCloseable {
     rig.workspace.deleteAllButLogs(dir);
   }
 
-  /** A topic's watermark. Elsewhere the safe point, by which the feed claims that all is there. */
+  /**
+   * What readers are told. Failing that the safe point, by which the feed claims that all is there.
+   */
   private long delivered() {
-    return target instanceof TopicTarget topic
-        ? topic.watermark()
-        : SafePoints.positionOf(target.feedId(), tikv.gc().servicePoints());
+    return target
+        .announced()
+        .orElseGet(() -> SafePoints.positionOf(target.feedId(), tikv.gc().servicePoints()));
   }
 
   private long newestId() throws IOException {

@@ -1,5 +1,6 @@
 package io.tideline.demo.soak;
 
+import io.tideline.harness.iceberg.Syncpoint;
 import io.tideline.harness.validate.Message;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,28 @@ record BankTotal(long balanced, List<String> problems) {
           problems.add(
               "total: the bank holds %s at watermark %s, not %s".formatted(sum, watermark, total));
         }
+      }
+    }
+    return new BankTotal(balanced, problems);
+  }
+
+  /**
+   * The same at every tag that all tables have. A reader of any other is told that it is absent.
+   */
+  static BankTotal atTags(List<Syncpoint> syncpoints, long total) {
+    long balanced = 0;
+    List<String> problems = new ArrayList<>();
+    for (Syncpoint tag : syncpoints.stream().filter(one -> one.untagged().isEmpty()).toList()) {
+      long sum =
+          tag.tables().stream()
+              .flatMap(table -> table.rows().stream())
+              .mapToLong(BankTotal::balance)
+              .sum();
+      if (sum == total) {
+        balanced++;
+      } else if (problems.size() < DESCRIBED) {
+        problems.add(
+            "total: the bank holds %s at syncpoint-%s, not %s".formatted(sum, tag.ts(), total));
       }
     }
     return new BankTotal(balanced, problems);

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "tideline soak",
     description =
-        "Runs feeds of a simulated bank through real Flink to real Kafka or MySQL under seeded random faults, and checks every guarantee. Exits with 1 if a seed fails.")
+        "Runs feeds of a simulated bank through real Flink to real Kafka, MySQL, Iceberg tables or files under seeded random faults, and checks every guarantee. Exits with 1 if a seed fails.")
 public final class Soak implements Callable<Integer> {
   private static final int FAILED = 1;
   private static final int REFUSED = 2;
@@ -70,7 +70,7 @@ public final class Soak implements Callable<Integer> {
       names = "--sink-uri",
       paramLabel = "URI",
       description =
-          "The destination; default ${DEFAULT-VALUE}. A bare kafka:// or mysql:// starts a server. mysql://USER:PASSWORD@HOST:PORT/ uses one that exists, through a relay, in databases named tideline_test_* that are dropped afterwards.")
+          "The destination; default ${DEFAULT-VALUE}. A bare kafka:// or mysql:// starts a server, and iceberg:// or file:// writes to a local directory; file://?protocol=csv or canal-json keeps to one format. mysql://USER:PASSWORD@HOST:PORT/ uses one that exists, through a relay, in databases named tideline_test_* that are dropped afterwards.")
   String sinkUri = SinkUriFlag.DEFAULT;
 
   @Option(

@@ -1,6 +1,8 @@
 package io.tideline.demo.soak;
 
 import io.tideline.harness.destination.FeedTarget;
+import io.tideline.harness.iceberg.IcebergTarget;
+import io.tideline.harness.iceberg.Syncpoint;
 import io.tideline.harness.kafka.TopicTarget;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Scope;
@@ -69,7 +71,8 @@ final class Trial {
 
   private void play(List<Fault> plan) throws Exception {
     try (BankFeed feed = new BankFeed(rig, tikv, seed, history)) {
-      Bank bank = new Bank(tikv, seed, feed.target.databasePrefix(), feed.isReplica(), history);
+      Bank bank =
+          new Bank(tikv, seed, feed.target.databasePrefix(), feed.hasKeylessTable(), history);
       long start = bank.expectExistingRows();
       rig.withJobManager(
           () -> {
@@ -90,6 +93,13 @@ final class Trial {
           }
         }
         bank.finishDdl();
+        if (feed.target instanceof IcebergTarget lake) {
+          rig.withJobManager(
+              () -> {
+                feed.awaitDelivery(tikv.now());
+                feed.awaitSyncpoint(lake);
+              });
+        }
         end = tikv.now();
         rig.withJobManager(() -> feed.awaitDelivery(end));
       } finally {
@@ -115,6 +125,10 @@ final class Trial {
     Scope scope = new Scope(start - 1, end, bank::isCaptured);
     verdict = rig.whileDestinationIsUp(() -> target.judge(tikv.ledger(), scope, bank.contents()));
     problems.addAll(verdict.problems());
+    seen.putAll(target.seen());
+    if (target instanceof IcebergTarget lake) {
+      judgeTags(lake.syncpoints());
+    }
     if (target instanceof TopicTarget topic) {
       judgeWatermarks(topic.messages(), start);
     } else {
@@ -147,6 +161,15 @@ final class Trial {
     require(
         messages.stream().anyMatch(m -> m.kind() == Message.Kind.ROW && m.commitTs() > start),
         "no change was delivered");
+  }
+
+  private void judgeTags(List<Syncpoint> syncpoints) {
+    BankTotal total = BankTotal.atTags(syncpoints, Bank.TOTAL);
+    problems.addAll(total.problems());
+    seen.put("tags-balanced", total.balanced());
+    require(total.balanced() > 0, "the total was checked at no tag");
+    require(seen.containsKey("compactions"), "no table was compacted");
+    require(seen.containsKey("snapshots-expired"), "no snapshot expired");
   }
 
   private void require(boolean holds, String otherwise) {

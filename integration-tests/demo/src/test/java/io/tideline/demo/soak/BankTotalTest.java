@@ -2,11 +2,14 @@ package io.tideline.demo.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.harness.iceberg.Syncpoint;
 import io.tideline.harness.validate.Message;
 import io.tideline.harness.validate.Message.Kind;
+import io.tideline.harness.validate.TableContents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class BankTotalTest {
@@ -26,6 +29,21 @@ class BankTotalTest {
               watermark(1, 15),
               CREDIT,
               watermark(1, 25)));
+
+  @Test
+  void theTotalIsCheckedAtEachTagThatAllTablesHave() {
+    BankTotal total =
+        BankTotal.atTags(
+            List.of(
+                tag(1, "100", Set.of()),
+                tag(2, "60", Set.of("bank.loans")),
+                tag(3, "99", Set.of())),
+            100);
+
+    assertThat(total.balanced()).isOne();
+    assertThat(total.problems())
+        .containsExactly("total: the bank holds 99 at syncpoint-3, not 100");
+  }
 
   @Test
   void countsTheWatermarksThatEveryPartitionHasReached() {
@@ -73,5 +91,14 @@ class BankTotalTest {
 
   private static Message watermark(int partition, long ts) {
     return new Message(partition, 0, Kind.WATERMARK, "", "", "", ts, null, null, "", "");
+  }
+
+  private static Syncpoint tag(long ts, String balance, Set<String> untagged) {
+    return new Syncpoint(
+        ts,
+        List.of(
+            new TableContents(
+                "bank", "checking", List.of(Bank.BALANCE), List.of(Map.of(Bank.BALANCE, balance)))),
+        untagged);
   }
 }

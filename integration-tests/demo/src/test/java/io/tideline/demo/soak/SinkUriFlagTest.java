@@ -17,7 +17,10 @@ class SinkUriFlagTest {
           """
           blackhole://                        | no reader for blackhole://
           tidb://root:SECRET@127.0.0.1:1/     | no reader for tidb://
-          root:SECRET@127.0.0.1               | must be kafka://, mysql:// or
+          root:SECRET@127.0.0.1               | must be kafka://, iceberg://, file://, mysql:// or
+          iceberg://?token=SECRET             | Give just iceberg://
+          file:///var/feed?protocol=csv       | Give just file://
+          file://?protocol=avro               | Give just file://
           kafka://127.0.0.1:1/topic           | Give just kafka://
           mysql://127.0.0.1:1/                | must name a server as
           mysql://root:SECRET@127.0.0.1:1/db  | no database
@@ -42,6 +45,8 @@ class SinkUriFlagTest {
   @Test
   void theReplayLineHoldsNoPassword() {
     assertThat(SinkUriFlag.replay("kafka://")).isEmpty();
+    assertThat(SinkUriFlag.replay("file://?protocol=csv"))
+        .isEqualTo(" --sink-uri 'file://?protocol=csv'");
     assertThat(SinkUriFlag.replay("mysql://")).isEqualTo(" --sink-uri mysql://");
     assertThat(SinkUriFlag.replay("mysql://root:SECRET@127.0.0.1:1/")).isEqualTo(" --sink-uri URI");
   }

@@ -46,7 +46,13 @@ final class Contract implements AutoCloseable {
   private String job;
 
   private Contract(
-      StandaloneFlink flink, Path dir, Path jar, String id, String sinkUri, String prefix)
+      StandaloneFlink flink,
+      Path dir,
+      Path jar,
+      String id,
+      String sinkUri,
+      String prefix,
+      String config)
       throws IOException {
     this.flink = flink;
     this.dir = dir;
@@ -66,7 +72,8 @@ final class Contract implements AutoCloseable {
     Files.writeString(
         dir.resolve("feed.toml"),
         "gc-retention = '0s'\nforce-replicate = true\nfilter.rules = ['%sshop.*']\n"
-            .formatted(prefix));
+                .formatted(prefix)
+            + config);
   }
 
   static void check(DestinationUnderTest destination, StandaloneFlink flink, Path dir)
@@ -79,7 +86,8 @@ final class Contract implements AutoCloseable {
                 destination.jobJar(Checkout.ROOT),
                 target.feedId(),
                 target.sinkUri(),
-                target.databasePrefix())) {
+                target.databasePrefix(),
+                target.config())) {
       contract.goesOnThroughAFailureAndARescale();
       contract.hasEachChangeOnceAndInOrder(target);
       contract.holdsItsSafePointDuringAnOutage(destination);
@@ -91,7 +99,7 @@ final class Contract implements AutoCloseable {
   /** The part for a destination that can be neither read nor taken away. */
   static void checkWithoutReader(Path jar, String sinkUri, StandaloneFlink flink, Path dir)
       throws Exception {
-    try (Contract contract = new Contract(flink, dir, jar, "unread", sinkUri, "")) {
+    try (Contract contract = new Contract(flink, dir, jar, "unread", sinkUri, "", "")) {
       contract.goesOnThroughAFailureAndARescale();
       contract.isRemoved();
     }
@@ -145,7 +153,9 @@ final class Contract implements AutoCloseable {
 
   private void leavesNothingBehindIn(FeedTarget target) throws Exception {
     shop.write();
-    rest.await(job, "something to clean up", () -> !target.bookkeeping().isEmpty());
+    if (target.keepsBookkeeping()) {
+      rest.await(job, "something to clean up", () -> !target.bookkeeping().isEmpty());
+    }
     isRemoved();
     assertThat(target.bookkeeping()).isEmpty();
   }

@@ -2,9 +2,12 @@ package io.tideline.e2e.contract;
 
 import io.tideline.e2e.Checkout;
 import io.tideline.harness.flink.StandaloneFlink;
+import io.tideline.harness.iceberg.IcebergUnderTest;
 import io.tideline.harness.kafka.KafkaUnderTest;
 import io.tideline.harness.mysql.MysqlServer;
 import io.tideline.harness.mysql.MysqlUnderTest;
+import io.tideline.harness.storage.FileFormat;
+import io.tideline.harness.storage.FilesUnderTest;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
@@ -51,6 +54,22 @@ class ContractIT {
     try (MysqlUnderTest mysql = MysqlUnderTest.start(MysqlServer.program(), "")) {
       Contract.check(mysql, flink, dir);
     }
+  }
+
+  @Test
+  void csvFiles() throws Exception {
+    Contract.check(new FilesUnderTest(dir, FileFormat.CSV), flink, dir);
+  }
+
+  @Test
+  @Tag("long")
+  void canalJsonFiles() throws Exception {
+    Contract.check(new FilesUnderTest(dir, FileFormat.CANAL_JSON), flink, dir);
+  }
+
+  @Test
+  void iceberg() throws Exception {
+    Contract.check(new IcebergUnderTest(dir), flink, dir);
   }
 
   @Test

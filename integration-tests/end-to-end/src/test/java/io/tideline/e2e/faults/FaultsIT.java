@@ -8,8 +8,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsIT {
   @TempDir Path dir;
@@ -23,6 +26,13 @@ class FaultsIT {
         .last()
         .asString()
         .matches("committed=([1-9]\\d*) delivered=\\1 missing=0 duplicated=0 out-of-order=0");
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(strings = {"iceberg://", "file://"})
+  void fourSeedsKeepEveryGuaranteeInALake(String sinkUri) throws Exception {
+    assertThat(soak(0, "--seeds", "4", "--sink-uri", sinkUri)).contains("4 of 4 seeds passed.");
   }
 
   @Test

@@ -6,6 +6,8 @@ import io.tideline.harness.validate.Verdict;
 import io.tideline.ledger.Ledger;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Future;
 
 /** One feed's part of a destination: where it writes, and the reader of what it wrote. */
@@ -13,6 +15,21 @@ public interface FeedTarget extends AutoCloseable {
   String feedId();
 
   String sinkUri();
+
+  /** Lines that the feed's config file must have, as dotted keys outside any TOML table. */
+  default String config() {
+    return "";
+  }
+
+  /** The feed's checkpoint as the destination shows it to readers, if it has such a mark. */
+  default OptionalLong announced() {
+    return OptionalLong.empty();
+  }
+
+  /** How often the latest {@link #judge} made each of its own checks, and met each rare case. */
+  default Map<String, Long> seen() {
+    return Map.of();
+  }
 
   /** How the names of the feed's databases in TiDB must begin, if the destination shares them. */
   String databasePrefix();
@@ -30,6 +47,11 @@ public interface FeedTarget extends AutoCloseable {
 
   /** What the feed keeps there for its own use, which {@code tideline remove} must clear. */
   List<String> bookkeeping() throws IOException;
+
+  /** Whether a running feed ever has {@link #bookkeeping} there. */
+  default boolean keepsBookkeeping() {
+    return true;
+  }
 
   /** Sets one of {@link DestinationUnderTest#cuts}. The result is done once it has struck. */
   default Future<?> cut(Cut cut) {

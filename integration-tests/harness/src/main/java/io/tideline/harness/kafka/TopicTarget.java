@@ -10,6 +10,7 @@ import io.tideline.harness.validate.Verdict;
 import io.tideline.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
@@ -48,6 +49,11 @@ public final class TopicTarget implements FeedTarget {
   public long watermark() {
     reader.poll();
     return reader.watermark();
+  }
+
+  @Override
+  public OptionalLong announced() {
+    return OptionalLong.of(watermark());
   }
 
   public List<Message> messages() {

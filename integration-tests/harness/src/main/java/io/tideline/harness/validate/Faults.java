@@ -17,7 +17,8 @@ final class Faults {
     OUT_OF_SCOPE,
     OUT_OF_ORDER,
     WRONG_PARTITION,
-    BEHIND_WATERMARK
+    BEHIND_WATERMARK,
+    MALFORMED
   }
 
   private static final int DESCRIBED_PER_KIND = 5;

@@ -8,6 +8,7 @@ import io.tideline.ledger.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Holds a topic against the ledger, in time linear in their sizes. */
@@ -25,13 +26,31 @@ public final class Validators {
         ledger.changes().stream()
             .filter(c -> scope.covers(c.database(), c.table(), c.commitTs()))
             .toList();
-    List<CommittedDdl> ddls = OwedDdl.of(ledger, scope, messages);
+    Faults faults = new Faults();
+    return check(
+        changes,
+        OwedDdl.of(ledger, scope, messages),
+        scope,
+        messages,
+        faults,
+        rowsAndDdl -> OrderCheckers.onePartitionPerTable(rowsAndDdl, faults));
+  }
+
+  /**
+   * @param placement the destination's own rule for where a message belongs
+   */
+  static Verdict check(
+      List<CommittedChange> changes,
+      List<CommittedDdl> ddls,
+      Scope scope,
+      List<Message> messages,
+      Faults faults,
+      Consumer<List<Message>> placement) {
     List<Message> judged =
         messages.stream()
             .filter(m -> m.kind() == Kind.WATERMARK || m.commitTs() <= scope.endTs())
             .toList();
 
-    Faults faults = new Faults();
     List<Message> rowsAndDdl = rowsAndDdlInScope(judged, scope, ddls, faults);
     Comparison comparison = new Comparison(changes, ddls, rowsAndDdl);
     ContentCheckers.nothingMissing(comparison, faults);
@@ -40,7 +59,7 @@ public final class Validators {
     ContentCheckers.nothingInvented(comparison, faults);
     OrderCheckers.commitOrder(rowsAndDdl, faults);
     OrderCheckers.transactionOrder(comparison, faults);
-    OrderCheckers.onePartitionPerTable(rowsAndDdl, faults);
+    placement.accept(rowsAndDdl);
     OrderCheckers.watermarksHold(judged, faults);
     return faults.verdict(
         changes.size(), judged.stream().filter(m -> m.kind() == Kind.ROW).count());

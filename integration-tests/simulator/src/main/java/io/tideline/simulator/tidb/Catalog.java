@@ -1,6 +1,8 @@
 package io.tideline.simulator.tidb;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
+import io.tideline.ledger.CommittedTable;
 import io.tideline.ledger.Ledger;
 import io.tideline.simulator.core.KeyRange;
 import io.tideline.simulator.core.Simulation;
@@ -10,6 +12,7 @@ import io.tideline.simulator.mvcc.Mutation;
 import io.tideline.simulator.mvcc.MvccStore;
 import io.tideline.simulator.region.Regions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -157,6 +160,44 @@ final class Catalog {
     }
     changedTables.clear();
     changedDatabases.clear();
+  }
+
+  /** Tells the ledger which names a DDL step has freed, and what its tables now hold. */
+  void record(List<Table> changed, long commitTs) {
+    for (Table table : changed) {
+      TableInfo old = table.previous;
+      if (old.state != State.NONE) {
+        ledger.add(new CommittedTable(old.database.name, old.name, commitTs, List.of(), List.of()));
+      }
+    }
+    for (Table table : changed) {
+      TableInfo info = table.info;
+      if (info.state != State.NONE) {
+        List<CommittedTable.Field> columns =
+            table.columns().stream()
+                .map(
+                    column ->
+                        new CommittedTable.Field(
+                            column.name(),
+                            column.type().sqlType().name(),
+                            column.type().scale(),
+                            column.type().elements()))
+                .toList();
+        List<Row> held =
+            info.layout.ids().stream()
+                .flatMap(
+                    id -> rows.getOrDefault(id, Collections.emptyNavigableMap()).values().stream())
+                .toList();
+        // A view, since few tests read the rows and their text is large.
+        ledger.add(
+            new CommittedTable(
+                info.database.name,
+                info.name,
+                commitTs,
+                columns,
+                Lists.transform(held, row -> row.image(info))));
+      }
+    }
   }
 
   /** Keeps GC away from the data of a dropped or truncated table that is about to return. */

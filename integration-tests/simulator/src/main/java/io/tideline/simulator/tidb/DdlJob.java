@@ -189,6 +189,7 @@ public final class DdlJob {
         meta.committer.write(
             Keys.metaString("Diff:" + version), Mutation.put(Json.bytes(job.diff(version))));
       }
+      List<Table> changed = List.copyOf(catalog.changedTables);
       catalog.flush(meta.committer);
       advance(step, version, meta.startTs());
       record(meta);
@@ -196,6 +197,7 @@ public final class DdlJob {
         meta.prewrite().committer.decide(sharedTs);
       }
       lastStepTs = commitSecondaries ? meta.commit() : meta.commitPrimary();
+      catalog.record(changed, lastStepTs);
       if (effectiveTs == 0 && (step.visible() || status == Status.DONE)) {
         takeEffect();
       }
