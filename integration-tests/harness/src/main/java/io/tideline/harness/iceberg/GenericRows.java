@@ -29,7 +29,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table with Iceberg's generic reader, and turns its values into the ledger's text. */
-final class GenericRows {
+public final class GenericRows {
   /** Of the columns that tell apart equal rows, and the rows of different partitions. */
   private static final String FEEDS_OWN = "_tidb_";
 
@@ -42,7 +42,7 @@ final class GenericRows {
    * @param snapshotId null for what a plain scan reads
    * @param fields TiDB's columns, for what Iceberg's types do not say: labels, and digits of time
    */
-  static TableContents read(
+  public static TableContents read(
       String database, String name, Table table, @Nullable Long snapshotId, List<Field> fields)
       throws IOException {
     IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
