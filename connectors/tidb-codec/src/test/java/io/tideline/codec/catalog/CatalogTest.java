@@ -29,6 +29,7 @@ import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
 import io.tideline.codec.key.MetaKeys;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -226,6 +227,40 @@ class CatalogTest {
                 put(SHOP, partitioned(keyed(101, "whole"), 100, 12))))
         .containsExactly(
             "`shop`.`t` [11] joint", "`shop`.`whole` [100, 12] joint: " + EXCHANGE + "`Shop`.`T`");
+  }
+
+  @Test
+  void aChangeThatTheDestinationCannotApplyBringsRows() throws Exception {
+    catalog = load(false, put(SHOP, partitioned(keyed(101, "whole"), 11, 12)));
+    List<String> asked = new ArrayList<>();
+    catalog.reloadBy(
+        (type, before, after) ->
+            asked.add(type + " " + before.physicalIds() + after.physicalIds()));
+
+    assertThat(describe(put(SHOP, keyed(100, "T").put("comment", "x"))))
+        .containsExactly("`shop`.`t` [100] with rows");
+    assertThat(describe(row(11, 100, DONE), delete(SHOP, 100), put(SHOP, keyed(102, "T"))))
+        .singleElement()
+        .asString()
+        .startsWith("`shop`.`t` [102] with rows: ");
+    assertThat(
+            apply(
+                row(job(42, 102, DONE).put("query", EXCHANGE + "t")),
+                delete(SHOP, 102),
+                put(SHOP, keyed(11, "T")),
+                put(SHOP, partitioned(keyed(101, "whole"), 102, 12))))
+        .hasSize(2)
+        .allMatch(SchemaChange::bringsRows);
+    assertThat(describe(row(14, 11, RUNNING), put(SHOP, keyed(11, "u"))))
+        .contains("`shop`.`u` [11] joint with rows");
+
+    assertThat(asked)
+        .containsExactly(
+            "UNKNOWN [100][100]",
+            "TRUNCATE_TABLE [100][102]",
+            "EXCHANGE_PARTITION [102][11]",
+            "EXCHANGE_PARTITION [11, 12][102, 12]",
+            "RENAME_TABLE [11][11]");
   }
 
   @Test

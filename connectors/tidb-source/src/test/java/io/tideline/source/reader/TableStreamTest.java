@@ -195,10 +195,11 @@ class TableStreamTest {
 
     feed.onSnapshot(snapshot, Snapshot.DONE);
     assertThat(pulledFrom.remove(1L)).isEqualTo(11);
+    assertThat(drain(LATE)).containsExactly("whole through 11");
 
     open(feed.split(), 10);
     change(10, 1L);
-    assertThat(drain(10)).isEmpty();
+    assertThat(drain(10)).containsExactly("whole through 11");
     assertThat(pulledFrom).as("after a restore").containsEntry(1L, 11L);
   }
 
@@ -301,6 +302,8 @@ class TableStreamTest {
         batch.rows().forEach(row -> emitted.add("row " + row.position().commitTs()));
         if (batch.change() != null) {
           emitted.add("change " + batch.change().commitTs());
+        } else if (batch.rows().isEmpty()) {
+          emitted.add("whole through " + batch.completeThrough());
         }
         lastEmitted = feed.split().lastEmitted();
       }
