@@ -52,7 +52,11 @@ final class Verify {
             readers,
             invocation.waiter.timeout(),
             cluster.pd()::timestamp,
-            invocation.terminal::progress);
+            invocation.terminal::progress,
+            () -> {
+              FeedStatus status = Observer.of(invocation, id);
+              return new Copy.Checkpoint(status.checkpointTs(), status.state().isActive());
+            });
     Verification.Result result =
         compare(new Verification(cluster, DestinationChores.outputOf(given, stored), request));
     if (given.has(Flag.JSON)) {
@@ -72,7 +76,7 @@ final class Verify {
     }
     if (!result.isEqual()) {
       throw Exit.FAILED.because(
-          "The copy is not shown to be equal. To send a table anew, pause the feed, set safe-mode=true, and resume with --resnapshot DB.TABLE.");
+          "The copy is not shown to be equal. To send a table anew, pause the feed, set safe-mode=true if it writes to a database, and resume with --resnapshot DB.TABLE.");
     }
   }
 

@@ -7,6 +7,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.Names;
+import io.tideline.core.destination.Copy;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.rules.TableView;
 import io.tideline.source.split.TableRanges;
@@ -45,6 +46,7 @@ final class TableComparison {
   }
 
   private final Verification.Sides sides;
+  private final Copy copy;
   private final TableDefinition definition;
   private final TableView view;
   private final RowDecoder decoder;
@@ -56,8 +58,10 @@ final class TableComparison {
   /** Where those lie among the shown columns. */
   private final int[] key;
 
-  TableComparison(Verification.Sides sides, TableDefinition definition, TableView view) {
+  TableComparison(Verification.Sides sides, TableDefinition definition, TableView view)
+      throws DestinationException {
     this.sides = sides;
+    copy = sides.copy().of(view);
     this.definition = definition;
     this.view = view;
     decoder = new RowDecoder(view.table());
@@ -133,10 +137,10 @@ final class TableComparison {
               .scanners()
               .submit(
                   () ->
-                      new SnapshotScanner(sides.cluster(), sides.copy().ts())
+                      new SnapshotScanner(sides.cluster(), copy.ts())
                           .scan(range, (rowKey, value) -> add(tally, 1, spell(rowKey, value)))));
     }
-    String problem = sides.copy().read(view, values -> add(tally, -1, values));
+    String problem = copy.read(view, values -> add(tally, -1, values));
     for (Future<?> region : regions) {
       if (problem == null) {
         region.get();
@@ -148,14 +152,12 @@ final class TableComparison {
   }
 
   private byte[][] spell(byte[] rowKey, byte[] value) {
-    Row row = decoder.decode(rowKey, value, Tso.millis(sides.copy().ts()));
+    Row row = decoder.decode(rowKey, value, Tso.millis(copy.ts()));
     int[] shown = view.shown();
     byte[][] values = new byte[shown.length][];
     for (int i = 0; i < shown.length; i++) {
       values[i] =
-          row.isNull(shown[i])
-              ? null
-              : sides.copy().spell(row, shown[i], view.column(shown[i]).type());
+          row.isNull(shown[i]) ? null : copy.spell(row, shown[i], view.column(shown[i]).type());
     }
     sides.rowsRead().increment();
     return values;

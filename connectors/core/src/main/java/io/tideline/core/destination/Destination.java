@@ -67,7 +67,7 @@ public interface Destination {
   default Copy openCopy(Copy.Request request)
       throws DestinationException, InterruptedException, TimeoutException {
     throw new DestinationException(
-        "%s holds no tables that could be compared. verify works for mysql:// and tidb://."
+        "%s holds no tables that could be compared. verify works for mysql://, tidb:// and iceberg://."
             .formatted(name()),
         true);
   }

@@ -22,7 +22,10 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.ResolvingFileIO;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.LocationUtil;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** How to reach the catalog and the tables' files. Secrets stay references until it is opened. */
@@ -96,7 +99,9 @@ public final class CatalogSettings implements Serializable {
     }
     Complaints complaints = new Complaints(secrets);
     try {
-      return new Lake(load(properties), complaints);
+      Configuration hadoop = hadoopOf(properties);
+      return new Lake(
+          load(properties, hadoop), complaints, () -> listWarehouse(properties, hadoop));
     } catch (RuntimeException | LinkageError e) {
       throw complaints.explained(e);
     }
@@ -116,16 +121,39 @@ public final class CatalogSettings implements Serializable {
     return shown;
   }
 
-  private Catalog load(Map<String, String> properties) {
-    ClassLoader loader = CatalogSettings.class.getClassLoader();
+  private static Configuration hadoopOf(Map<String, String> properties) {
     Configuration hadoop = new Configuration();
-    hadoop.setClassLoader(loader);
+    hadoop.setClassLoader(CatalogSettings.class.getClassLoader());
     LocalFiles.install(hadoop);
     PropertyUtil.propertiesWithPrefix(properties, HADOOP_PREFIX).forEach(hadoop::set);
+    return hadoop;
+  }
+
+  /**
+   * A JDBC catalog answers without its storage. Other catalogs may hold the storage's credentials.
+   */
+  private void listWarehouse(Map<String, String> properties, Configuration hadoop) {
+    String warehouse = properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
+    if ("jdbc".equals(written.get(TYPE)) && OBJECT_STORE.matcher(warehouse).matches()) {
+      try (FileIO io =
+          CatalogUtil.loadFileIO(
+              properties.get(CatalogProperties.FILE_IO_IMPL), properties, hadoop)) {
+        if (io instanceof SupportsPrefixOperations store) {
+          boolean unused =
+              store
+                  .listPrefix(LocationUtil.stripTrailingSlash(warehouse) + "/")
+                  .iterator()
+                  .hasNext();
+        }
+      }
+    }
+  }
+
+  private Catalog load(Map<String, String> properties, Configuration hadoop) {
     String type = written.getOrDefault(TYPE, "");
     if (type.equals("jdbc")) {
       // DriverManager looks for drivers once in a JVM, which may have been for another job.
-      ServiceLoader.load(Driver.class, loader).forEach(driver -> {});
+      ServiceLoader.load(Driver.class, hadoop.getClassLoader()).forEach(driver -> {});
       // The JDBC catalog's own default reads s3:// through Hadoop.
       properties.putIfAbsent(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     } else if (type.equals("rest")) {

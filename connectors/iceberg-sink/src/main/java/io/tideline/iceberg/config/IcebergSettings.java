@@ -2,6 +2,7 @@ package io.tideline.iceberg.config;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.EventFilter;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
 import io.tideline.core.settings.RawSetting;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +63,10 @@ public record IcebergSettings(
     if (!config.rules().dispatchers().isEmpty()) {
       notes.add("The config key sink.dispatchers has no effect here.");
     }
+    if (config.rules().eventFilters().stream().anyMatch(IcebergSettings::filtersDdl)) {
+      throw new IllegalArgumentException(
+          "filter.event-filters cannot keep a DDL from Iceberg tables, whose snapshots equal TiDB's. Remove ignore-sql, and all but insert, update, delete and 'all dml' from ignore-event.");
+    }
     CatalogSettings catalog = CatalogSettings.parse(uri.catalog(), notes);
     Given given = new Given(uri, config, catalog.shown());
     Duration tagRetention = given.atLeast(Parameter.SYNC_POINT_RETENTION, "1s");
@@ -92,6 +98,11 @@ public record IcebergSettings(
         .map(Layout::layout)
         .findFirst()
         .orElse(TableLayout.DEFAULT);
+  }
+
+  private static boolean filtersDdl(EventFilter filter) {
+    return !filter.statements().isEmpty()
+        || !Set.of("insert", "update", "delete", "all dml").containsAll(filter.events());
   }
 
   /** The URI comes before the file. */

@@ -4,6 +4,7 @@ import io.tideline.codec.schema.Names;
 import io.tideline.core.destination.DestinationException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -25,8 +26,10 @@ public final class Lake implements AutoCloseable {
 
   private final Catalog catalog;
   private final Complaints complaints;
+  private final Runnable listWarehouse;
 
-  Lake(Catalog catalog, Complaints complaints) {
+  Lake(Catalog catalog, Complaints complaints, Runnable listWarehouse) {
+    this.listWarehouse = listWarehouse;
     this.catalog = catalog;
     this.complaints = complaints;
   }
@@ -44,6 +47,26 @@ public final class Lake implements AutoCloseable {
 
   public Catalog catalog() {
     return catalog;
+  }
+
+  /** Throws unless the catalog and its storage answer. */
+  public void probe() {
+    boolean unused = catalog.tableExists(identifier("tideline", "probe"));
+    listWarehouse.run();
+  }
+
+  /** Those of all namespaces at the top level, where a feed puts its tables. */
+  public List<TableIdentifier> tables() {
+    try {
+      return catalog instanceof SupportsNamespaces namespaces
+          ? namespaces.listNamespaces().stream()
+              .flatMap(namespace -> catalog.listTables(namespace).stream())
+              .toList()
+          : List.of();
+    } catch (NoSuchNamespaceException e) {
+      // A Hadoop catalog's warehouse is made with its first table.
+      return List.of();
+    }
   }
 
   /** Null if there is no such table. */

@@ -16,7 +16,7 @@ public final class Marks {
   /** A table property: the id of the feed that writes the table. */
   public static final String FEED = PREFIX + "feed";
 
-  /** A table property: what begins the names of the feed's files of this table, and no others. */
+  /** A table property: a part of the names of the feed's files of this table, and of no others. */
   public static final String FILE_PREFIX = PREFIX + "file-prefix";
 
   private static final String SYNCPOINT = "syncpoint-";

@@ -5,9 +5,11 @@ import io.tideline.core.settings.RawSetting;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
@@ -21,6 +23,11 @@ public final class TableLayout implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(TableLayout.class);
   private static final String PARTITION = "partition";
   private static final String PROPERTIES = "properties.";
+
+  private static final Pattern NUMERIC =
+      Pattern.compile(
+          "(write|read|commit|history)\\..*(-bytes|-ms|-retries|-limit|-max|-to-keep|-to-merge)");
+  private static final List<String> CODECS = List.of("zstd", "snappy", "gzip", "uncompressed");
 
   /** Version 3 has default values and deletion vectors. */
   private static final Map<String, String> FIXED =
@@ -104,6 +111,13 @@ public final class TableLayout implements Serializable {
     String fixed = FIXED.get(name);
     if (fixed != null && !fixed.equalsIgnoreCase(value.value())) {
       throw value.error("can only be " + fixed + "; remove it");
+    }
+    if (NUMERIC.matcher(name).matches() && !value.value().matches("\\d{1,18}")) {
+      throw value.error("must be a whole number, without a unit");
+    }
+    if (name.endsWith("parquet.compression-codec")
+        && !CODECS.contains(value.value().toLowerCase(Locale.ROOT))) {
+      throw value.error("must be one of " + String.join(", ", CODECS));
     }
     if (name.startsWith(Marks.PREFIX)) {
       throw value.error("is set by the feed; remove it");
