@@ -18,10 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the rows of one data file by its schema file. A schema file does not mark virtual columns,
- * which rows omit, so tables that have one cannot be read.
- */
+/** Reads the rows of one data file by its schema file. */
 final class DataFile {
   private static final Pattern BARE_TYPES =
       Pattern.compile("(TINY|SMALL|MEDIUM|BIG)?INT|YEAR|BIT|FLOAT|DOUBLE");

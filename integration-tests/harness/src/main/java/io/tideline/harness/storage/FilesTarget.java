@@ -103,10 +103,10 @@ public final class FilesTarget implements FeedTarget {
     loader.round();
   }
 
-  /** The DDL and rows that are there now. Each has its file's path for its raw text. */
+  /** The DDL and rows that are there now. A row has its file's path for its raw text. */
   public synchronized List<Message> messages() throws IOException {
     load();
-    return loader.messages();
+    return loader.messages(version -> version);
   }
 
   /** The files are their own history, so the tables add nothing. */
@@ -115,10 +115,10 @@ public final class FilesTarget implements FeedTarget {
       throws IOException {
     rounds.rethrow();
     watcher.catchUp();
-    FileCheck check = new FileCheck();
+    FileCheck check = new FileCheck(ledger);
     writtenInPlace.forEach(path -> check.malformed(path + " was written while it was visible"));
     loader.report(check);
-    return check.verdict(ledger, scope, loader.messages(), format.oldValues());
+    return check.verdict(scope, loader.messages(check::commitTsOf), format.oldValues());
   }
 
   @Override

@@ -35,10 +35,7 @@ public final class FilesUnderTest implements DestinationUnderTest {
     return open(
         name,
         formats.get(variety.nextInt(formats.size())),
-        "&flush-interval=%s&file-size=%d"
-            .formatted(
-                variety.nextBoolean() ? "100ms" : "2s",
-                bulky || variety.nextBoolean() ? 8 << 20 : 4 << 10),
+        "&file-size=%d".formatted(bulky || variety.nextBoolean() ? 8 << 20 : 4 << 10),
         "sink.date-separator = '%s'\nsink.enable-partition-separator = %s\n"
             .formatted(variety.nextBoolean() ? "day" : "none", variety.nextBoolean()));
   }

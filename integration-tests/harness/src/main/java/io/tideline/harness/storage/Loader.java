@@ -20,6 +20,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,7 +47,6 @@ final class Loader {
   /** One table's schema files and rows, by version. */
   private static final class Table {
     final NavigableMap<Long, SchemaFile> schemas = new TreeMap<>();
-    final NavigableMap<Long, List<Message>> ddl = new TreeMap<>();
 
     /** By path, which is a loader's order. */
     final Map<Long, NavigableMap<String, List<Message>>> files = new HashMap<>();
@@ -122,12 +122,14 @@ final class Loader {
   }
 
   /** The DDL and rows of each table, version by version. */
-  List<Message> messages() {
+  List<Message> messages(LongUnaryOperator commitTsOfVersion) {
     List<Message> messages = new ArrayList<>();
     for (Table table : tables.values()) {
-      table.ddl.forEach(
-          (version, ddl) -> {
-            messages.addAll(ddl);
+      table.schemas.forEach(
+          (version, schema) -> {
+            if (!schema.query().isEmpty()) {
+              messages.add(schema.ddl(commitTsOfVersion.applyAsLong(version)));
+            }
             table
                 .files
                 .getOrDefault(version, Collections.emptyNavigableMap())
@@ -154,11 +156,13 @@ final class Loader {
       table.files.forEach(
           (version, files) -> {
             long next =
-                Objects.requireNonNullElse(table.schemas.higherKey(version), Long.MAX_VALUE);
-            // Existing rows have the start ts, which is their version. A DDL follows the rows of
-            // its ts.
+                check.commitTsOf(
+                    Objects.requireNonNullElse(table.schemas.higherKey(version), Long.MAX_VALUE));
+            // A DDL follows the rows of its own ts.
             long first =
-                table.ddl.getOrDefault(version, List.of()).isEmpty() ? version : version + 1;
+                table.schemas.containsKey(version) && !table.schemas.get(version).query().isEmpty()
+                    ? version + 1
+                    : version;
             files.values().stream()
                 .flatMap(List::stream)
                 .filter(row -> row.commitTs() < first || row.commitTs() > next)
@@ -230,7 +234,7 @@ final class Loader {
       if (table.schemas.put(version, schema) != null) {
         malformed.add(path + " is the second schema file of its version");
       }
-      table.ddl.put(version, schema.ddl(path));
+
       if (version < table.promised) {
         late.add(path + " came after the schema file of version " + table.promised);
       } else if (version <= checkpointTs && !schema.query().isEmpty()) {

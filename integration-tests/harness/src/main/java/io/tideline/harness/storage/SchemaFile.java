@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 
 /**
@@ -41,8 +40,6 @@ record SchemaFile(String database, String table, long version, String query, Lis
           "Type",
           "TableColumns",
           "TableColumnsTotal");
-  private static final Pattern STATEMENT =
-      Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`)++");
   private static final String INDENT = "    ";
 
   /**
@@ -78,18 +75,19 @@ record SchemaFile(String database, String table, long version, String query, Lis
         columns);
   }
 
-  /** One for each statement of the query. */
-  List<Message> ddl(String path) {
-    return STATEMENT
-        .matcher(query)
-        .results()
-        .map(statement -> statement.group().strip())
-        .filter(sql -> !sql.isEmpty())
-        .map(
-            sql ->
-                new Message(
-                    0, 0, Message.Kind.DDL, database, table, "DDL", version, null, null, sql, path))
-        .toList();
+  Message ddl(long commitTs) {
+    return new Message(
+        0,
+        0,
+        Message.Kind.DDL,
+        database,
+        table,
+        "DDL",
+        commitTs,
+        null,
+        null,
+        query,
+        "version " + version);
   }
 
   List<String> columnNames() {

@@ -5,6 +5,8 @@ import io.tideline.ledger.CommittedChange;
 import io.tideline.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Holds what a loader has read from a feed's files against the ledger. */
@@ -12,7 +14,23 @@ public final class FileCheck {
   /** The old row of an update in a format that leaves it out. */
   public static final Map<String, @Nullable String> UNSTATED = Map.of();
 
+  /** The most statements that a feed sends for one commit. */
+  private static final int STATEMENTS = 4;
+
   private final Faults faults = new Faults();
+  private final Ledger ledger;
+  private final NavigableSet<Long> ddlCommits = new TreeSet<>();
+
+  public FileCheck(Ledger ledger) {
+    this.ledger = ledger;
+    ledger.ddls().forEach(ddl -> ddlCommits.add(ddl.commitTs()));
+  }
+
+  /** A schema file holds one statement, so those of one commit take the versions up to its ts. */
+  public long commitTsOf(long version) {
+    Long commitTs = ddlCommits.ceiling(version);
+    return commitTs != null && commitTs - version < STATEMENTS ? commitTs : version;
+  }
 
   /** A file that a loader cannot use, or that it could have met half written. */
   public void malformed(String detail) {
@@ -36,7 +54,7 @@ public final class FileCheck {
    *     directory counts as a partition, and DDL is in partition 0
    * @param oldRows whether updates state their old row
    */
-  public Verdict verdict(Ledger ledger, Scope scope, List<Message> messages, boolean oldRows) {
+  public Verdict verdict(Scope scope, List<Message> messages, boolean oldRows) {
     List<CommittedChange> changes =
         ledger.changes().stream()
             .filter(c -> scope.covers(c.database(), c.table(), c.commitTs()))
