@@ -1,0 +1,5 @@
+/** TiCDC's paths and schema files. */
+@NullMarked
+package io.tideline.storage.layout;
+
+import org.jspecify.annotations.NullMarked;

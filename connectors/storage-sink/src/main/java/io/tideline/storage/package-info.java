@@ -1,0 +1,5 @@
+/** Files in TiCDC's layout as a destination. */
+@NullMarked
+package io.tideline.storage;
+
+import org.jspecify.annotations.NullMarked;
