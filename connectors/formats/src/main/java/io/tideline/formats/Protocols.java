@@ -7,6 +7,7 @@ import io.tideline.formats.debezium.Debezium;
 import io.tideline.formats.open.OpenProtocol;
 import io.tideline.formats.protocol.FormatSettings;
 import io.tideline.formats.protocol.Protocol;
+import io.tideline.formats.simple.Simple;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Objects;
@@ -24,6 +25,7 @@ public final class Protocols {
       case CANAL_JSON -> new CanalJson(format);
       case DEBEZIUM -> new Debezium(format);
       case OPEN_PROTOCOL -> new OpenProtocol(format);
+      case SIMPLE -> new Simple(format, zone);
       case AVRO ->
           new Avro(
               format,

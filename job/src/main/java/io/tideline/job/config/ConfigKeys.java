@@ -34,18 +34,13 @@ public final class ConfigKeys {
           "sink.enable-kafka-sink-v2",
           "sink.safe-mode",
           "sink.advance-timeout-in-sec",
-          "sink.send-bootstrap-interval-in-sec",
-          "sink.send-bootstrap-in-msg-count",
-          "sink.send-bootstrap-to-all-partition",
-          "sink.send-all-bootstrap-at-start",
           "sink.pulsar-config",
           "sink.mysql-config",
           "sink.cloud-storage-config",
           "sink.kafka-config.kafka-version",
           "sink.kafka-config.read-timeout",
           "sink.kafka-config.write-timeout",
-          "sink.kafka-config.codec-config.max-batch-size",
-          "sink.kafka-config.codec-config.encoding-format");
+          "sink.kafka-config.codec-config.max-batch-size");
 
   static final String BDR_MODE = "bdr-mode";
 

@@ -126,7 +126,7 @@ class FeedConfigTest {
         [sink]
         protocol = "avro"
         schema-registry = "http://127.0.0.1:1"
-        send-bootstrap-in-msg-count = 100
+        encoder-concurrency = 4
         dispatchers = [{matcher = ['a.*'], topic = "{schema}-x", partition = "index_value", target-table = ""}]
         [sink.kafka-config]
         partition-num = 5

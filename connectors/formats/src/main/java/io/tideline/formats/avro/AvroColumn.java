@@ -1,7 +1,7 @@
 package io.tideline.formats.avro;
 
-import static io.tideline.formats.avro.AvroBinary.appendBytes;
-import static io.tideline.formats.avro.AvroBinary.appendLong;
+import static io.tideline.formats.protocol.AvroBinary.appendBytes;
+import static io.tideline.formats.protocol.AvroBinary.appendLong;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,7 +1,7 @@
 package io.tideline.formats.avro;
 
-import static io.tideline.formats.avro.AvroBinary.appendBytes;
-import static io.tideline.formats.avro.AvroBinary.appendLong;
+import static io.tideline.formats.protocol.AvroBinary.appendBytes;
+import static io.tideline.formats.protocol.AvroBinary.appendLong;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

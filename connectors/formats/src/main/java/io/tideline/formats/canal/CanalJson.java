@@ -8,6 +8,7 @@ import io.tideline.formats.protocol.FormatSettings;
 import io.tideline.formats.protocol.Payload;
 import io.tideline.formats.protocol.Protocol;
 import io.tideline.formats.protocol.RowEncoder;
+import io.tideline.formats.protocol.StatementTypes;
 import org.jspecify.annotations.Nullable;
 
 /** TiCDC's canal-json. */
@@ -27,7 +28,7 @@ public final class CanalJson implements Protocol {
   @Override
   public Payload ddl(long commitTs, Ddl ddl) {
     byte[] head = Envelope.head(ddl.database(), ddl.table(), "null", true);
-    return rowless(head, CanalTypes.statementType(ddl.type()), commitTs, ddl.sql(), "commitTs");
+    return rowless(head, StatementTypes.of(ddl.type()), commitTs, ddl.sql(), "commitTs");
   }
 
   @Override

@@ -1,13 +1,12 @@
 package io.tideline.formats.canal;
 
-import io.tideline.codec.catalog.DdlType;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.ColumnType;
 import io.tideline.formats.protocol.MysqlTypes;
 import java.sql.Types;
 import org.jspecify.annotations.Nullable;
 
-/** The words and numbers by which canal-json names column types and statements. */
+/** The words and numbers by which canal-json names column types. */
 final class CanalTypes {
   /** An unsigned value above {@code signedMax} is reported as the next wider JDBC type. */
   record Widening(long signedMax, int jdbcType) {}
@@ -53,35 +52,5 @@ final class CanalTypes {
     return MysqlTypes.name(type)
         + (full ? MysqlTypes.arguments(type) : "")
         + MysqlTypes.attributes(type);
-  }
-
-  /** The {@code type} of a DDL message, from TiDB's action type. */
-  static String statementType(DdlType type) {
-    return switch (type) {
-      case CREATE_TABLE -> "CREATE";
-      case DROP_TABLE -> "ERASE";
-      case TRUNCATE_TABLE -> "TRUNCATE";
-      case RENAME_TABLE, RENAME_TABLES -> "RENAME";
-      case ADD_INDEX, ADD_FOREIGN_KEY, ADD_PRIMARY_KEY -> "CINDEX";
-      case DROP_INDEX, DROP_FOREIGN_KEY, DROP_PRIMARY_KEY -> "DINDEX";
-      case ADD_COLUMN,
-          DROP_COLUMN,
-          MODIFY_COLUMN,
-          REBASE_AUTO_ID,
-          SET_DEFAULT,
-          MODIFY_TABLE_COMMENT,
-          RENAME_INDEX,
-          ADD_PARTITION,
-          DROP_PARTITION,
-          MODIFY_TABLE_CHARSET,
-          TRUNCATE_PARTITION,
-          ALTER_INDEX_VISIBILITY,
-          MULTI_SCHEMA_CHANGE,
-          REORGANIZE_PARTITION,
-          ALTER_PARTITIONING,
-          REMOVE_PARTITIONING ->
-          "ALTER";
-      default -> "QUERY";
-    };
   }
 }

@@ -8,7 +8,8 @@ public enum ProtocolName {
   CANAL_JSON,
   DEBEZIUM,
   OPEN_PROTOCOL,
-  AVRO;
+  AVRO,
+  SIMPLE;
 
   public static ProtocolName of(RawSetting given) {
     return switch (given.value().toLowerCase(Locale.ROOT)) {
@@ -16,10 +17,12 @@ public enum ProtocolName {
       case "debezium" -> DEBEZIUM;
       case "open-protocol", "default" -> OPEN_PROTOCOL;
       case "avro", "flat-avro" -> AVRO;
-      case "simple", "canal", "maxwell", "craft", "csv" ->
+      case "simple" -> SIMPLE;
+      case "canal", "maxwell", "craft", "csv" ->
           throw given.error(
-              given.value() + " is not supported; use canal-json, debezium, open-protocol or avro");
-      default -> throw given.error("must be canal-json, debezium, open-protocol or avro");
+              given.value()
+                  + " is not supported; use canal-json, debezium, open-protocol, avro or simple");
+      default -> throw given.error("must be canal-json, debezium, open-protocol, avro or simple");
     };
   }
 

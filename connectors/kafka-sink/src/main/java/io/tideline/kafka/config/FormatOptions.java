@@ -64,7 +64,8 @@ final class FormatOptions {
         !checked
             ? FormatSettings.Integrity.UNCHECKED
             : warn ? FormatSettings.Integrity.WARN : FormatSettings.Integrity.FAIL,
-        options.protocol == ProtocolName.AVRO ? avro(options) : null);
+        options.protocol == ProtocolName.AVRO ? avro(options) : null,
+        options.oneOf(Parameter.ENCODING_FORMAT, "json", "avro").equals("avro"));
   }
 
   private static FormatSettings.Avro avro(Options options) {

@@ -52,8 +52,9 @@ public record LargeMessages(boolean sendKey, @Nullable String storage, boolean r
       } else if (!options.flag(TIDB_EXTENSION)) {
         throw option.error("needs enable-tidb-extension=true");
       }
-    } else if (options.protocol != ProtocolName.OPEN_PROTOCOL) {
-      throw option.error("works only with canal-json and open-protocol; remove it");
+    } else if (options.protocol != ProtocolName.OPEN_PROTOCOL
+        && options.protocol != ProtocolName.SIMPLE) {
+      throw option.error("works only with canal-json, open-protocol and simple; remove it");
     }
   }
 }

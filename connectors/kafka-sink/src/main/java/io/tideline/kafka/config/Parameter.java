@@ -4,6 +4,7 @@ import static io.tideline.formats.protocol.ProtocolName.AVRO;
 import static io.tideline.formats.protocol.ProtocolName.CANAL_JSON;
 import static io.tideline.formats.protocol.ProtocolName.DEBEZIUM;
 import static io.tideline.formats.protocol.ProtocolName.OPEN_PROTOCOL;
+import static io.tideline.formats.protocol.ProtocolName.SIMPLE;
 
 import io.tideline.formats.protocol.ProtocolName;
 import java.util.Arrays;
@@ -21,8 +22,8 @@ public enum Parameter {
   AUTO_CREATE_TOPIC(In.KAFKA + "auto-create-topic", "true"),
   MAX_MESSAGE_BYTES(In.KAFKA + "max-message-bytes", "10485760"),
   COMPRESSION(In.KAFKA + "compression", "none"),
-  SEND_DDL(In.KAFKA + "send-ddl", "true", CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL),
-  DDL_TOPIC(In.KAFKA + "ddl-topic", null, CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL),
+  SEND_DDL(In.KAFKA + "send-ddl", "true", CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL, SIMPLE),
+  DDL_TOPIC(In.KAFKA + "ddl-topic", null, CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL, SIMPLE),
   TRANSACTION_TIMEOUT(In.KAFKA + "transaction-timeout", "15m"),
   DIAL_TIMEOUT(In.KAFKA + "dial-timeout", "10s"),
   REQUIRED_ACKS(In.KAFKA + "required-acks", "-1"),
@@ -44,16 +45,26 @@ public enum Parameter {
   AVRO_DECIMAL(In.CODEC + "avro-decimal-handling-mode", "precise", AVRO),
   AVRO_BIGINT_UNSIGNED(In.CODEC + "avro-bigint-unsigned-handling-mode", "string", AVRO),
   AVRO_WATERMARK(In.CODEC + "avro-enable-watermark", "false", AVRO),
+  ENCODING_FORMAT(In.CODEC + "encoding-format", "json", SIMPLE),
 
   // From here on they stand only in the file.
   TICDC_COMPATIBLE("ticdc-compatible", "false"),
   DELETE_ONLY_KEY("sink.delete-only-output-handle-key-columns", "false", CANAL_JSON, OPEN_PROTOCOL),
   OPEN_OLD_VALUE("sink.open.output-old-value", "true", OPEN_PROTOCOL),
   DEBEZIUM_OLD_VALUE("sink.debezium.output-old-value", "true", DEBEZIUM),
+  BOOTSTRAP_INTERVAL("sink.send-bootstrap-interval-in-sec", "120", SIMPLE),
+  BOOTSTRAP_ROWS("sink.send-bootstrap-in-msg-count", "10000", SIMPLE),
+  BOOTSTRAP_ALL_PARTITIONS("sink.send-bootstrap-to-all-partition", "true", SIMPLE),
+  BOOTSTRAP_AT_START("sink.send-all-bootstrap-at-start", "false", SIMPLE),
   RAW_CHANGE_EVENT(In.KAFKA + "output-raw-change-event", "false"),
   LARGE_OPTION(In.LARGE + "large-message-handle-option", "none"),
   LARGE_COMPRESSION(
-      In.LARGE + "large-message-handle-compression", "none", CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL),
+      In.LARGE + "large-message-handle-compression",
+      "none",
+      CANAL_JSON,
+      DEBEZIUM,
+      OPEN_PROTOCOL,
+      SIMPLE),
   CLAIM_CHECK_URI(In.LARGE + "claim-check-storage-uri", null),
   CLAIM_CHECK_RAW(In.LARGE + "claim-check-raw-value", "false"),
   INTEGRITY_CHECK("integrity.integrity-check-level", "none"),

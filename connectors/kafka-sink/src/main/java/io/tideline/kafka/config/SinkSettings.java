@@ -20,6 +20,7 @@ public record SinkSettings(
     TopicSettings topics,
     FormatSettings format,
     LargeMessages large,
+    BootstrapSettings bootstraps,
     TopicRules routes,
     List<String> notes,
     Map<String, String> effective)
@@ -40,6 +41,7 @@ public record SinkSettings(
     TopicSettings topics = TopicSettings.of(uri, options);
     LargeMessages large = LargeMessages.of(options);
     FormatSettings format = FormatOptions.of(options);
+    BootstrapSettings bootstraps = BootstrapSettings.of(options);
     Map<String, String> effective = new LinkedHashMap<>();
     effective.put("brokers", uri.brokers);
     effective.put("topic", uri.topic);
@@ -49,6 +51,7 @@ public record SinkSettings(
         topics,
         format,
         large,
+        bootstraps,
         new TopicRules(file.rules(), topics.main()),
         List.copyOf(options.notes),
         effective);

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** The syntax of TiCDC's {@code kafka://host:port[,host:port]/topic?parameters}. */
 public final class SinkUri {
-  /** These tune TiCDC's own producer, or belong to a protocol that is not supported. */
+  /** These tune TiCDC's own producer. */
   public static final List<String> WITHOUT_EFFECT =
       List.of(
           "kafka-version",
@@ -23,8 +23,7 @@ public final class SinkUri {
           "max-retry",
           "read-timeout",
           "write-timeout",
-          "max-batch-size",
-          "encoding-format");
+          "max-batch-size");
 
   static final String PROPERTY_PREFIX = "properties.";
 

@@ -20,10 +20,25 @@ import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes batches for Flink's Kafka writer. An error that retrying cannot mend ends the job. */
 final class FailFastWriter
     implements PrecommittingStatefulSinkWriter<ChangeBatch, KafkaWriterState, KafkaCommittable> {
+  /** The context of a message that no batch has brought about. */
+  private static final Context NO_RECORD =
+      new Context() {
+        @Override
+        public long currentWatermark() {
+          return Long.MIN_VALUE;
+        }
+
+        @Override
+        public @Nullable Long timestamp() {
+          return null;
+        }
+      };
+
   private final ClientSettings client;
   private final RunListener listener;
   private final MessageFormat format;
@@ -61,6 +76,11 @@ final class FailFastWriter
 
   @Override
   public void flush(boolean endOfInput) throws IOException, InterruptedException {
+    try {
+      format.flush(endOfInput, message -> send(message, NO_RECORD));
+    } catch (SendFailure e) {
+      throw judged(e.failure);
+    }
     try {
       delegate.flush(endOfInput);
     } catch (IOException | RuntimeException e) {

@@ -188,7 +188,9 @@ public final class Inspection {
     }
     ProtocolName protocol = settings.format().protocol();
     if (config.getOrDefault("cleanup.policy", "").contains("compact")
-        && (protocol == ProtocolName.CANAL_JSON || protocol == ProtocolName.OPEN_PROTOCOL)) {
+        && (protocol == ProtocolName.CANAL_JSON
+            || protocol == ProtocolName.OPEN_PROTOCOL
+            || protocol == ProtocolName.SIMPLE)) {
       report.error(
           subject,
           "It is compacted, and the keys of %s do not identify rows. Set cleanup.policy=delete."

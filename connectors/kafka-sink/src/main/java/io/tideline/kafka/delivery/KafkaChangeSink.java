@@ -2,6 +2,7 @@ package io.tideline.kafka.delivery;
 
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.Feed;
+import io.tideline.core.destination.Upstream;
 import io.tideline.kafka.format.KafkaMessage;
 import io.tideline.kafka.format.MessageFormat;
 import java.io.IOException;
@@ -75,14 +76,25 @@ public final class KafkaChangeSink
         target.settings().client().exactlyOnce()
             ? DeliveryGuarantee.EXACTLY_ONCE
             : DeliveryGuarantee.AT_LEAST_ONCE;
-    return new FailFastWriter(
-        target.settings().client(),
-        feed.listener(),
+    Upstream upstream = feed.upstream();
+    MessageFormat format =
         new MessageFormat(
             target.settings(),
             feed.decoding(),
             topics,
-            new TopicGuard(topics, feed.upstream(), target.settings().routes())),
+            new TopicGuard(topics, upstream, target.settings().routes()));
+    if (context.getRestoredCheckpointId().isPresent()) {
+      boolean first = context.getTaskInfo().getIndexOfThisSubtask() == 0;
+      format.resume(
+          () ->
+              first
+                  ? upstream.tablesAt(Math.min(upstream.confirmed(), upstream.now()))
+                  : List.of());
+    }
+    return new FailFastWriter(
+        target.settings().client(),
+        feed.listener(),
+        format,
         context,
         judged -> connected(guarantee).restoreWriter(judged, state));
   }

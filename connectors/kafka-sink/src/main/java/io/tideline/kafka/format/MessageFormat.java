@@ -1,8 +1,12 @@
 package io.tideline.kafka.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.format.TableEncoder;
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.Failures;
 import io.tideline.core.delivery.BatchDecoder;
@@ -15,11 +19,15 @@ import io.tideline.formats.Protocols;
 import io.tideline.formats.protocol.Buffers;
 import io.tideline.formats.protocol.Payload;
 import io.tideline.formats.protocol.Protocol;
+import io.tideline.formats.simple.Simple;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.route.TopicRoute;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a feed's changes into Kafka messages, as its settings ask. Belongs to one thread. */
 public final class MessageFormat {
@@ -31,6 +39,9 @@ public final class MessageFormat {
   private final Buffers buffers = new Buffers();
   private final BatchDecoder<KafkaMessage> decoder;
 
+  /** Null unless the protocol is simple. */
+  private final @Nullable Bootstraps bootstraps;
+
   public MessageFormat(
       SinkSettings settings, Decoding decoding, Topics topics, Newcomers newcomers) {
     this.settings = settings;
@@ -41,13 +52,49 @@ public final class MessageFormat {
     decoder =
         new BatchDecoder<>(
             (database, table, existing, out) -> forTable(database, table), decoding, Recent.TABLES);
+    bootstraps =
+        protocol instanceof Simple simple
+            ? new Bootstraps(
+                settings.bootstraps(),
+                (table, out) -> bootstrap(simple, table, out),
+                System::nanoTime)
+            : null;
   }
 
   public void encode(ChangeBatch batch, Consumer<KafkaMessage> out) {
-    decoder.decode(batch, row -> out);
+    Consumer<KafkaMessage> rows =
+        bootstraps == null || batch.rows().isEmpty() ? out : bootstraps.amongRows(batch, out);
+    decoder.decode(batch, row -> rows);
     SchemaChange change = batch.change();
-    if (change != null && change.ddl() != null) {
-      change.ddl().statements(zone).forEach(statement -> ddl(change.commitTs(), statement, out));
+    if (change == null) {
+      return;
+    }
+    if (bootstraps == null) {
+      announce(batch, change, out);
+      return;
+    }
+    bootstraps.beforeChange(batch, out);
+    List<TopicRoute> told = announce(batch, change, out);
+    bootstraps.afterChange(batch, change, describes(change, told), out);
+  }
+
+  /**
+   * Has the simple protocol go on from a restored checkpoint.
+   *
+   * @param allTables gives the tables whose bootstraps this writer owes at a job's start; may block
+   */
+  public void resume(Supplier<Collection<TableDefinition>> allTables) {
+    if (bootstraps != null) {
+      bootstraps.markRestored(allTables);
+    }
+  }
+
+  /** Sends what must not wait for another batch. Precedes each of Flink's checkpoints. */
+  public void flush(boolean endOfInput, Consumer<KafkaMessage> out) {
+    if (bootstraps != null && endOfInput) {
+      bootstraps.beforeEnd(out);
+    } else if (bootstraps != null) {
+      bootstraps.beforeCheckpoint(out);
     }
   }
 
@@ -64,6 +111,45 @@ public final class MessageFormat {
   }
 
   public void ddl(long commitTs, Ddl ddl, Consumer<KafkaMessage> out) {
+    ddl(commitTs, ddl, null, out);
+  }
+
+  /** Returns the routes that the change's last statement went to. */
+  private List<TopicRoute> announce(
+      ChangeBatch batch, SchemaChange change, Consumer<KafkaMessage> out) {
+    if (change.ddl() == null) {
+      return List.of();
+    }
+    List<TopicRoute> told = List.of();
+    TableDefinition before = batch.schema() == null ? null : batch.schema().definition();
+    for (Ddl statement : change.ddl().statements(zone)) {
+      told = ddl(change.commitTs(), statement, before, out);
+      if (statement.subjects().size() == 1 && !change.ddl().following().isEmpty()) {
+        Ddl.Subject made = statement.subjects().get(0);
+        before = new TableDefinition(made.database(), made.json().getBytes(UTF_8), List.of());
+      }
+    }
+    return told;
+  }
+
+  /** Whether the topic of a change's table has had its new schema in a DDL message. */
+  private boolean describes(SchemaChange change, List<TopicRoute> told) {
+    TableDefinition table = change.definition();
+    if (table == null || change.ddl() == null) {
+      return false;
+    }
+    List<Ddl> statements = change.ddl().statements(zone);
+    String name = TableInfo.parse(table.json()).name();
+    return told.contains(settings.routes().routeOf(table.database(), name))
+        && statements.get(statements.size() - 1).subjects().stream()
+            .anyMatch(
+                subject ->
+                    subject.database().equals(table.database())
+                        && subject.table().name().equals(name));
+  }
+
+  private List<TopicRoute> ddl(
+      long commitTs, Ddl ddl, @Nullable TableDefinition before, Consumer<KafkaMessage> out) {
     if (ddl.type().namesTable() && settings.routes().derivesTopics()) {
       ddl.subjects().stream()
           .map(subject -> settings.routes().routeOf(subject.database(), subject.table().name()))
@@ -72,22 +158,38 @@ public final class MessageFormat {
           .forEach(route -> newcomers.admit(route, commitTs));
     }
     List<TopicRoute> routes = routesOf(ddl);
-    Payload payload = routes.isEmpty() ? null : protocol.ddl(commitTs, ddl);
-    if (payload == null) {
-      return;
+    List<Payload> payloads = routes.isEmpty() ? List.of() : protocol.ddl(commitTs, ddl, before);
+    for (Payload payload : payloads) {
+      for (Topic topic : routes.stream().map(topics::get).distinct().toList()) {
+        SizeLimit limit = new SizeLimit(settings.client(), topic);
+        if (!limit.admits(payload)) {
+          throw Failures.permanent(
+              "The DDL of %s.%s at commit ts %d %s, or leave it out with filter.event-filters, and resume the feed."
+                  .formatted(ddl.database(), ddl.table(), commitTs, limit.complaint(payload)));
+        }
+        send(payload, topic, protocol.broadcastsDdl(), out);
+      }
     }
-    for (Topic topic : routes.stream().map(topics::get).distinct().toList()) {
-      SizeLimit limit = new SizeLimit(settings.client(), topic);
-      if (!limit.admits(payload)) {
-        throw Failures.permanent(
-            "The DDL of %s.%s at commit ts %d %s, or leave it out with filter.event-filters, and resume the feed."
-                .formatted(ddl.database(), ddl.table(), commitTs, limit.complaint(payload)));
-      }
-      for (int partition = 0;
-          partition < (protocol.broadcastsDdl() ? topic.partitions() : 1);
-          partition++) {
-        out.accept(new KafkaMessage(topic.name(), partition, payload.key(), payload.value()));
-      }
+    return routes;
+  }
+
+  private void bootstrap(Simple simple, TableDefinition table, Consumer<KafkaMessage> out) {
+    String name = TableInfo.parse(table.json()).name();
+    Topic topic = topics.get(settings.routes().routeOf(table.database(), name));
+    Payload payload = simple.bootstrap(table);
+    SizeLimit limit = new SizeLimit(settings.client(), topic);
+    if (!limit.admits(payload)) {
+      throw Failures.permanent(
+          "The schema of %s %s, and resume the feed."
+              .formatted(Names.quoted(table.database(), name), limit.complaint(payload)));
+    }
+    send(payload, topic, settings.bootstraps().allPartitions(), out);
+  }
+
+  private static void send(
+      Payload payload, Topic topic, boolean toAllPartitions, Consumer<KafkaMessage> out) {
+    for (int partition = 0; partition < (toAllPartitions ? topic.partitions() : 1); partition++) {
+      out.accept(new KafkaMessage(topic.name(), partition, payload.key(), payload.value()));
     }
   }
 

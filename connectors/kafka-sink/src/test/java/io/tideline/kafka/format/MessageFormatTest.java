@@ -7,12 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.codec.catalog.Ddl;
+import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.filter.ColumnFilter;
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.format.RefusedRowException;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowChecksums;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Decoding;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.rules.Dispatcher;
@@ -25,10 +29,13 @@ import io.tideline.formats.avro.Avro;
 import io.tideline.formats.avro.SchemaRegistry;
 import io.tideline.formats.protocol.Buffers;
 import io.tideline.formats.protocol.Payload;
+import io.tideline.formats.simple.Simple;
 import io.tideline.kafka.config.Parameter;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.route.TopicRoute;
 import io.tideline.kafka.route.TopicRules;
+import io.tideline.state.Position;
+import io.tideline.state.RowBlock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -43,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -91,6 +99,122 @@ class MessageFormatTest {
                 .distinct()
                 .filter(sample -> !page.contains(sample.replaceAll("\\s", ""))))
         .isEmpty();
+  }
+
+  @Test
+  void theSimpleSamplesOfTheFormatsPageAreRealMessages() throws IOException {
+    definition =
+        definition
+            .replaceFirst("\\{", "{\"id\": 100, \"update_timestamp\": 445644700000000001, ")
+            .replace("\"Charset\": \"binary\"", "\"Charset\": \"binary\", \"Collate\": \"binary\"")
+            .replace("\"Flen\": 20", "\"Flen\": 20, \"Decimal\": 0");
+    Simple simple = new Simple(settings("simple").format(), UTC);
+    List<byte[]> messages =
+        List.of(
+            encode("simple", OLD, NEW).value(),
+            simple
+                .bootstrap(new TableDefinition("shop", definition.getBytes(UTF_8), List.of()))
+                .value(),
+            simple.ddl(TS, new Ddl(1, "shop", "", "CREATE DATABASE shop")).value(),
+            simple.watermark(TS).value());
+    String page = Files.readString(Path.of("../../docs/formats.md")).replaceAll("\\s", "");
+    assertThat(
+            messages.stream()
+                .map(MessageFormatTest::text)
+                .filter(sample -> !page.contains(sample.replaceAll("\\s", ""))))
+        .isEmpty();
+  }
+
+  @Test
+  void simpleDescribesColumnsAsTicdcDoes() {
+    Map.of(
+            "\"type\": {\"Tp\": 251, \"Flen\": 4294967295, \"Decimal\": 0, \"Charset\": \"binary\"}",
+            "\"longblob\",\"charset\":\"binary\",\"collate\":\"\",\"length\":4294967295},\"nullable\":true,\"default\":null",
+            "\"default\": \"?\", \"default_bit\": \"Af8=\", \"type\": {\"Tp\": 16, \"Flag\": 33, \"Flen\": 9, \"Decimal\": 0}",
+            "\"length\":9,\"unsigned\":true},\"nullable\":false,\"default\":511",
+            "\"default\": \"a\", \"type\": {\"Tp\": 247, \"Flen\": 1, \"Decimal\": 0, \"Elems\": [\"a\"]}",
+            "\"length\":1,\"elements\":[\"a\"]},\"nullable\":true,\"default\":\"a\"",
+            "\"type\": {\"Tp\": 5, \"Flag\": 96, \"Flen\": 22, \"Decimal\": -1}",
+            "\"length\":22,\"unsigned\":true,\"zerofill\":true}")
+        .forEach(
+            (column, described) -> {
+              TableDefinition table =
+                  new TableDefinition(
+                      "shop", definition("t", "id", "v", column).getBytes(UTF_8), List.of());
+              assertThat(
+                      text(new Simple(settings("simple").format(), UTC).bootstrap(table).value()))
+                  .contains(described);
+            });
+  }
+
+  @Test
+  void simpleCanKeepBootstrapsToTheFirstPartition() {
+    set(Parameter.BOOTSTRAP_AT_START, "true");
+    set(Parameter.BOOTSTRAP_ALL_PARTITIONS, "false");
+    TableDefinition table = new TableDefinition("shop", definition.getBytes(UTF_8), List.of());
+    ChangeBatch first =
+        new ChangeBatch(
+            "t",
+            Position.NONE,
+            null,
+            RowBlock.EMPTY,
+            false,
+            new SchemaChange("t", TS, table, null),
+            TS);
+    List<KafkaMessage> out = new ArrayList<>();
+    format("simple", 3).encode(first, out::add);
+    assertThat(out).map(KafkaMessage::partition).containsExactly(0);
+
+    assertThatThrownBy(() -> format("simple&max-message-bytes=100").encode(first, out::add))
+        .hasStackTraceContaining("The schema of `shop`.`orders` makes a message of");
+    set(Parameter.BOOTSTRAP_ROWS, "often");
+    assertThatThrownBy(() -> settings("simple")).hasMessageContaining("must be a whole number");
+  }
+
+  @Test
+  void simpleStoresALargeRowAndSendsItsKey(@TempDir Path folder) throws IOException {
+    definition = definition("t", "id", "v", "\"type\": {\"Tp\": 15}");
+    set(Parameter.LARGE_OPTION, "claim-check");
+    set(Parameter.CLAIM_CHECK_URI, folder.toString());
+    set(Parameter.CLAIM_CHECK_RAW, "true");
+    String sent = text(encode("simple&max-message-bytes=500", row("61".repeat(500)), null).value());
+
+    assertThat(sent).endsWith(".json\",\"handleKeyOnly\":true,\"old\":{\"id\":\"42\"}}");
+    assertThat(
+            Files.readString(
+                Path.of(sent.replaceAll(".*\"claimCheckLocation\":\"([^\"]*).*", "$1"))))
+        .endsWith("\"old\":{\"id\":\"42\",\"v\":\"" + "a".repeat(500) + "\"}}");
+  }
+
+  @Test
+  void simpleGivesTheChecksumsOfBothRowsAndMarksADamagedOne() {
+    definition = definition("t", "id", "v", "\"type\": {\"Tp\": 3}");
+    byte[] unsigned = hex("80 02 0100 0000 02 0100 07 02");
+    byte[] row = signed(unsigned, crc(unsigned, Arrays.copyOfRange(KEY, 11, 19)));
+    byte[] damaged = row.clone();
+    damaged[9]++;
+    long seven = crc(hex("2a00000000000000 0700000000000000"));
+    long eight = crc(hex("2a00000000000000 0800000000000000"));
+    String field = "\"checksum\":{\"version\":2,\"corrupted\":%s,\"current\":%d,\"previous\":%d}";
+    assertThat(text(encode("simple", null, row).value())).doesNotContain("checksum");
+
+    set(Parameter.INTEGRITY_CHECK, "correctness");
+    assertThat(text(encode("simple", null, row("07")).value())).doesNotContain("checksum");
+    assertThat(text(encode("simple", row, null).value()))
+        .contains(field.formatted(false, 0, seven));
+    assertThat(text(encode("simple", row, damaged).value()))
+        .contains(field.formatted(true, eight, seven));
+    rules =
+        new TableRules(
+            List.of(),
+            List.of(
+                new TableRules.Selector(
+                    TableFilter.parse(List.of("*.*"), false), new ColumnFilter(List.of("id")))),
+            List.of());
+    assertThat(text(encode("simple", damaged, row).value())).contains(field.formatted(true, 0, 0));
+    set(Parameter.CORRUPTION_HANDLING, "error");
+    assertThatThrownBy(() -> encode("simple", null, damaged))
+        .hasMessageContaining("does not match its checksum");
   }
 
   /** The first two are the vectors of TiCDC's own tests. */
@@ -479,7 +603,7 @@ class MessageFormatTest {
     }
     int start = bytes[0] != 0 ? 0 : bytes.length >= 16 && bytes[8] == 0 ? 16 : 8;
     return new String(bytes, start, bytes.length - start, UTF_8)
-        .replaceAll("(\"ts\":|},\"ts_ms\":)\\d{13}\\b", "$11700000000412");
+        .replaceAll("(\"ts\":|\"buildTs\":|},\"ts_ms\":)\\d{13}\\b", "$11700000000412");
   }
 
   private static byte[] hex(String text) {

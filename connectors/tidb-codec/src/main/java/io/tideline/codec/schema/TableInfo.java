@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
  * @param holdsRows false for a view, a sequence or a temporary table
  * @param awaitsCreation whether this is recognisably the version that comes before the first public
  *     one, and not one on the way to being dropped
+ * @param updateTs when TiDB last changed the definition, other than by a rename or a truncate
  */
 public record TableInfo(
     long id,
@@ -29,7 +30,8 @@ public record TableInfo(
     boolean isPublic,
     boolean awaitsCreation,
     boolean partitioned,
-    String charset) {
+    String charset,
+    long updateTs) {
   private static final int STATE_DELETE_ONLY = 1;
 
   /** What follows the table's prefix in a row key. */
@@ -40,6 +42,34 @@ public record TableInfo(
     INTEGER,
     /** The datums of the primary key. */
     COMMON
+  }
+
+  /** One that TiDB does not store, and so has no time of its last change. */
+  public TableInfo(
+      long id,
+      String name,
+      List<ColumnInfo> allColumns,
+      List<IndexInfo> indexes,
+      Handle handle,
+      List<Long> physicalIds,
+      boolean holdsRows,
+      boolean isPublic,
+      boolean awaitsCreation,
+      boolean partitioned,
+      String charset) {
+    this(
+        id,
+        name,
+        allColumns,
+        indexes,
+        handle,
+        physicalIds,
+        holdsRows,
+        isPublic,
+        awaitsCreation,
+        partitioned,
+        charset,
+        0);
   }
 
   /** Parses the JSON that TiDB stores, or throws {@link CodecException}. */
@@ -67,7 +97,8 @@ public record TableInfo(
             && table.path("state").asInt() == STATE_DELETE_ONLY
             && table.path("revision").asLong() == 1,
         table.path("partition").path("enable").asBoolean(),
-        table.path("charset").asText(""));
+        table.path("charset").asText(""),
+        table.path("update_timestamp").asLong());
   }
 
   /** The columns of a decoded row, in its order: those that are public and stored. */
