@@ -1,0 +1,24 @@
+package io.tideline.iceberg.publish;
+
+import io.tideline.core.destination.Feed;
+import io.tideline.iceberg.config.IcebergSettings;
+import io.tideline.iceberg.config.Lake;
+import io.tideline.iceberg.upkeep.Upkeep;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * What all tables of a subtask publish with. Any thread may use it.
+ *
+ * @param loaders write the parts of large loads
+ * @param memory the bytes of heap that a thread may use for keys, and again for each kind of buffer
+ * @param snapshots counts those committed
+ */
+public record Context(
+    Feed feed,
+    IcebergSettings settings,
+    Lake lake,
+    Upkeep upkeep,
+    ExecutorService loaders,
+    long memory,
+    LongAdder snapshots) {}

@@ -1,0 +1,152 @@
+package io.tideline.iceberg.publish;
+
+import io.tideline.core.Failures;
+import io.tideline.iceberg.backlog.Cursor;
+import io.tideline.iceberg.backlog.Entry;
+import io.tideline.iceberg.backlog.Head;
+import io.tideline.iceberg.config.Marks;
+import io.tideline.iceberg.config.TableLayout;
+import io.tideline.iceberg.types.RowRecords;
+import io.tideline.state.RawRow;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The next life of a table: new, truncated or loaded anew. Readers see nothing of it, not even an
+ * empty table, until {@link #commit} swaps in its schema and all its rows at once. As with
+ * Iceberg's REPLACE TABLE, earlier snapshots and tags stay readable.
+ */
+final class Replacement {
+  private final Context context;
+  private final TableVersion version;
+  private final Stamp stamp;
+  private final Table table;
+  private final Consumer<AppendFiles> publish;
+
+  /**
+   * @param old the table that has the name now, if any
+   * @param staged what files have been written for already, if any have
+   */
+  Replacement(
+      Context context,
+      @Nullable Target old,
+      TableVersion version,
+      Stamp stamp,
+      Head.@Nullable Layout staged) {
+    this.context = context;
+    this.version = version;
+    this.stamp = stamp;
+    TableLayout configured =
+        context.settings().layoutOf(version.definition.database(), version.info.name());
+    Schema schema =
+        staged == null ? version.mapping.schema() : SchemaParser.fromJson(staged.schema());
+    PartitionSpec spec =
+        staged == null
+            ? configured.spec(schema)
+            : PartitionSpecParser.fromJson(schema, staged.spec());
+    Map<String, String> properties = new HashMap<>(configured.properties());
+    properties.putAll(stamp.properties(context.feed()));
+    String newPrefix = staged == null ? "tideline-" + UUID.randomUUID() + "-" : staged.filePrefix();
+    properties.put(
+        Marks.FILE_PREFIX,
+        old == null ? newPrefix : old.metadata().property(Marks.FILE_PREFIX, newPrefix));
+    if (old == null) {
+      context.lake().createNamespace(version.id);
+      Catalog.TableBuilder builder =
+          context
+              .lake()
+              .catalog()
+              .buildTable(version.id, schema)
+              .withPartitionSpec(spec)
+              .withProperties(properties);
+      Transaction creation = create(builder, staged);
+      table = creation.table();
+      publish =
+          files -> {
+            files.set(Marks.TIDB_TS, Long.toString(stamp.ts())).commit();
+            creation.commitTransaction();
+          };
+    } else {
+      table =
+          old.draft(
+              stamp,
+              base ->
+                  base.buildReplacement(
+                      schema, spec, SortOrder.unsorted(), base.location(), properties));
+      publish = files -> old.commit(files, stamp);
+    }
+    if (version.mapping.differenceFrom(table.schema()) != null
+        || (staged != null
+            && !(table.schema().asStruct().equals(schema.asStruct())
+                && table.spec().fields().equals(spec.fields())))) {
+      throw Failures.permanent(
+          "The Iceberg table %s, or the columns that the feed selects for it, changed while it was being loaded. To go on, %s"
+              .formatted(version.id, context.feed().decoding().remedies().startOver()));
+    }
+  }
+
+  Head.Layout layout() {
+    return new Head.Layout(
+        table.location(),
+        Objects.requireNonNull(table.properties().get(Marks.FILE_PREFIX)),
+        SchemaParser.toJson(table.schema()),
+        PartitionSpecParser.toJson(table.spec()));
+  }
+
+  /**
+   * Writes the existing rows at the cursor, up to the first other entry, and returns their files in
+   * Iceberg's JSON. Several threads may call it at once.
+   */
+  List<String> stage(Cursor cursor) throws Exception {
+    RowRecords records = version.mapping.records(table.schema());
+    try (FileSet<DataFile> files = FileSet.ofRows(table, context.memory())) {
+      for (;
+          cursor.entry() instanceof Entry.Existing entry && entry.snapshotTs() == stamp.ts();
+          cursor.pass()) {
+        for (RawRow row : entry.rows()) {
+          byte[] value = Objects.requireNonNull(row.value());
+          Record record = version.convert(row, value, records::record);
+          files.write(record, () -> record, value.length);
+        }
+      }
+      return files.finish().stream()
+          .map(file -> ContentFileParser.toJson(file, table.spec()))
+          .toList();
+    }
+  }
+
+  void commit(List<String> stagedFiles) {
+    AppendFiles append = table.newAppend();
+    for (String json : stagedFiles) {
+      append.appendFile(
+          (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, table.specs())));
+    }
+    publish.accept(append);
+  }
+
+  /** A catalog may pick a new location each time. Some refuse one that the client names. */
+  private static Transaction create(Catalog.TableBuilder builder, Head.@Nullable Layout staged) {
+    Transaction creation = builder.createTransaction();
+    return staged == null || staged.location().equals(creation.table().location())
+        ? creation
+        : builder.withLocation(staged.location()).createTransaction();
+  }
+}

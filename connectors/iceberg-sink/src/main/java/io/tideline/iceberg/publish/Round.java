@@ -1,0 +1,471 @@
+package io.tideline.iceberg.publish;
+
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.Failures;
+import io.tideline.iceberg.backlog.Cursor;
+import io.tideline.iceberg.backlog.Entry;
+import io.tideline.iceberg.backlog.Extent;
+import io.tideline.iceberg.backlog.Head;
+import io.tideline.iceberg.config.IcebergSettings;
+import io.tideline.iceberg.config.Lake;
+import io.tideline.iceberg.config.Marks;
+import io.tideline.state.RowCursor;
+import io.tideline.tikv.Tso;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes what one table name's backlog holds when the round begins, in order and as far as it is
+ * whole. Each step first reads the table's {@link Stamp}, and skips what the table already has.
+ */
+public final class Round {
+  /** A load is staged in parts of about this size, several at a time if it is behind. */
+  public static final long PART_BYTES = 128 << 20;
+
+  public static final int MOST_PARTS = 4;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Round.class);
+
+  /** The name's {@link Backlog}, from another thread. */
+  public interface Access extends Cursor.Pages {
+    void advance(Head next, long to, long freed, List<String> stagedFiles) throws Exception;
+
+    List<String> stagedFiles() throws Exception;
+  }
+
+  /** Why a round has ended. */
+  public enum Outcome {
+    /** All that is whole is published. */
+    DONE,
+    /** Another writer was faster, or another name has not handed its table over yet. */
+    TRY_AGAIN,
+    /**
+     * The next step takes the table from the name. It waits until a completed checkpoint has it at
+     * the front, since a restore could not tell which earlier steps a missing table has had.
+     */
+    NEEDS_CHECKPOINT
+  }
+
+  private final Context context;
+  private final Access backlog;
+  private final Extent extent;
+  private final long quietThrough;
+  private final long mayRemoveThrough;
+  private Head head;
+  private Cursor cursor;
+  private long freed;
+  private @Nullable TableVersion version;
+  private @Nullable Target target;
+
+  /** Whether upkeep has yet to hear of a commit. */
+  private boolean committed;
+
+  /**
+   * @param quietThrough if the backlog ends with no transaction open, the name has no other change
+   *     up to this commit ts
+   * @param mayRemoveThrough the number of the last entry that may take the table from the name
+   */
+  public Round(
+      Context context, Access backlog, Extent extent, long quietThrough, long mayRemoveThrough) {
+    this.context = context;
+    this.backlog = backlog;
+    this.extent = extent;
+    this.quietThrough = quietThrough;
+    this.mayRemoveThrough = mayRemoveThrough;
+    head = extent.head();
+    cursor = new Cursor(backlog, extent.first(), extent.end());
+  }
+
+  public static TableIdentifier identifierOf(TableDefinition table) {
+    return Lake.identifier(table.database(), TableInfo.parse(table.json()).name());
+  }
+
+  public Outcome run() throws Exception {
+    Outcome outcome = null;
+    try {
+      while (outcome == null) {
+        outcome = step();
+      }
+    } catch (Target.OvertakenException | CommitFailedException | AlreadyExistsException e) {
+      LOG.info("A commit lost against another, and is planned anew: {}", e.getMessage());
+      return Outcome.TRY_AGAIN;
+    }
+    if (committed && head.table() != null && head.load() == null) {
+      context.upkeep().tend(version().id);
+    }
+    return outcome;
+  }
+
+  /** Null if there is another step to take. */
+  private @Nullable Outcome step() throws Exception {
+    Head.Load load = head.load();
+    if (load != null) {
+      return load(load);
+    }
+    Entry entry = cursor.entry();
+    if (entry == null) {
+      tag(quietThrough);
+      return Outcome.DONE;
+    }
+    if (entry instanceof Entry.Rows rows) {
+      return rows(rows);
+    }
+    if (entry instanceof Entry.Existing) {
+      throw unexpected("existing rows outside a load");
+    }
+    if (entry instanceof Entry.Change change) {
+      return change(change);
+    }
+    if (entry instanceof Entry.Removal removal) {
+      if (!remove(removal.ts(), removal.heir())) {
+        return Outcome.NEEDS_CHECKPOINT;
+      }
+    } else if (head.table() != null) {
+      context.upkeep().forget(version().id);
+    }
+    pass(Head.NONE);
+    return null;
+  }
+
+  private @Nullable Outcome rows(Entry.Rows first) throws Exception {
+    if (head.table() == null) {
+      throw unexpected("rows before its definition");
+    }
+    Target table = intact();
+    if (table == null) {
+      return null;
+    }
+    long at = table.stamp().ts();
+    if (first.rows().last().commitTs() <= at) {
+      while (cursor.entry() instanceof Entry.Rows rows && rows.rows().last().commitTs() <= at) {
+        cursor.pass();
+      }
+      advance(head.publishedAt(at));
+      return null;
+    }
+    RowCursor next = first.rows().cursor();
+    while (next.commitTs() <= at) {
+      next.advance();
+    }
+    tag(next.commitTs() - 1);
+    IcebergSettings.Syncpoints syncpoints = context.settings().syncpoints();
+    long upTo = syncpoints == null ? Long.MAX_VALUE : syncpoints.after(next.commitTs() - 1);
+    Cursor ahead = cursor.fork();
+    Window window = Window.plan(ahead, at, upTo, extent.completeThrough(), context.memory());
+    if (!window.isEmpty()) {
+      checkColumns(table);
+      TableCommits.rows(context, table, version(), window, cursor);
+      context.snapshots().increment();
+      context.upkeep().tend(version().id);
+      advance(head.publishedAt(window.ts()));
+      return null;
+    }
+    if (!(ahead.entry() instanceof Entry.End)) {
+      return Outcome.DONE;
+    }
+    skipTo(ahead.number());
+    advance(head);
+    return null;
+  }
+
+  private @Nullable Outcome change(Entry.Change change) throws Exception {
+    long ts = change.ts();
+    TableVersion after = new TableVersion(context, change.table());
+    if (change.kind() == Entry.Kind.TAKE) {
+      if (head.table() != null) {
+        return remove(ts, null) ? null : Outcome.NEEDS_CHECKPOINT;
+      }
+      return take(after, ts) ? null : Outcome.TRY_AGAIN;
+    }
+    if (change.kind() == Entry.Kind.KEEP && head.table() != null) {
+      return alter(after, ts);
+    }
+    if (head.table() != null && exists()) {
+      tag(ts - 1);
+    }
+    target = null;
+    if (change.kind() == Entry.Kind.LOAD) {
+      // The staged files are in no snapshot, so upkeep would take them for orphans.
+      context.upkeep().forget(after.id);
+      pass(new Head(change.table(), 0, ts, new Head.Load(ts, change.floor(), null)));
+      return null;
+    }
+    Target old = Target.find(context, after.id);
+    // A feed that begins without existing rows goes on with the table that it has left.
+    boolean goesOn = change.kind() == Entry.Kind.KEEP && old != null && old.stamp().ts() > 0;
+    if (old == null || !(goesOn || old.stamp().hasChangeAt(ts))) {
+      new Replacement(context, old, after, new Stamp(ts, ts), null).commit(List.of());
+      onSnapshot();
+    }
+    pass(new Head(change.table(), 0, change.floor(), null));
+    return null;
+  }
+
+  private @Nullable Outcome alter(TableVersion after, long ts) throws Exception {
+    Target table = intact();
+    if (table != null) {
+      tag(ts - 1);
+      if (!table.stamp().hasChangeAt(ts)) {
+        checkColumns(table);
+        if (TableCommits.alteration(context, table, version(), after, ts)) {
+          onSnapshot();
+        }
+      }
+      pass(head.with(after.definition).publishedAt(table.stamp().ts()));
+    }
+    return null;
+  }
+
+  /** Stages the existing rows that have come, and publishes the load if they were the last. */
+  private @Nullable Outcome load(Head.Load load) throws Exception {
+    Target old = Target.find(context, version().id);
+    Replacement replacement = null;
+    if (old == null || old.stamp().ts() < load.snapshotTs()) {
+      replacement =
+          new Replacement(
+              context, old, version(), new Stamp(load.snapshotTs(), load.ts()), load.layout());
+      stage(replacement, load);
+    } else {
+      while (cursor.entry() instanceof Entry.Existing) {
+        cursor.pass();
+      }
+      advance(head);
+    }
+    Entry next = cursor.entry();
+    if (next instanceof Entry.Existing) {
+      throw unexpected("existing rows of another snapshot");
+    }
+    if (next == null && extent.completeThrough() < load.snapshotTs()) {
+      return Outcome.DONE;
+    }
+    boolean abandoned = next instanceof Entry.End && next.floor() < load.snapshotTs();
+    if (replacement != null && !abandoned) {
+      replacement.commit(backlog.stagedFiles());
+      onSnapshot();
+    }
+    advance(head.with((Head.Load) null).publishedAt(load.snapshotTs()));
+    return null;
+  }
+
+  private void stage(Replacement replacement, Head.Load load) throws Exception {
+    long from = cursor.number();
+    long count = extent.end() - from;
+    long parts = Math.max(1, Math.min(Math.min(MOST_PARTS, count), extent.bytes() / PART_BYTES));
+    List<Cursor> cursors = new ArrayList<>();
+    List<Future<List<String>>> written = new ArrayList<>();
+    for (int part = 0; part < parts; part++) {
+      Cursor share =
+          new Cursor(backlog, from + count * part / parts, from + count * (part + 1) / parts);
+      cursors.add(share);
+      written.add(context.loaders().submit(() -> replacement.stage(share)));
+    }
+    List<String> files = new ArrayList<>();
+    for (Future<List<String>> part : written) {
+      files.addAll(part.get());
+    }
+    // A load's entries are consecutive, so the parts that found some have passed them all.
+    long to =
+        cursors.stream()
+            .filter(part -> part.passedBytes() > 0)
+            .mapToLong(Cursor::number)
+            .max()
+            .orElse(from);
+    if (to > from) {
+      head = head.with(new Head.Load(load.ts(), load.floor(), replacement.layout()));
+      backlog.advance(head, to, cursors.stream().mapToLong(Cursor::passedBytes).sum(), files);
+      cursor = new Cursor(backlog, to, extent.end());
+      freed = 0;
+    }
+  }
+
+  /**
+   * Drops the name's table, or leaves it under a spare name for the name that takes it. No name
+   * waits before it lets go, so chains and swaps cannot deadlock. Returns false if it is too early.
+   */
+  private boolean remove(long ts, @Nullable String heir) throws Exception {
+    if (head.table() == null) {
+      return true;
+    }
+    if (cursor.number() > mayRemoveThrough) {
+      return false;
+    }
+    TableVersion leaving = version();
+    if (exists() && !Objects.requireNonNull(target).stamp().hasChangeAt(ts)) {
+      context.upkeep().forget(leaving.id);
+      if (heir == null) {
+        drop(leaving.id);
+      } else {
+        tag(ts - 1);
+        TableIdentifier spare = spareName(heir, leaving, ts);
+        context.lake().createNamespace(spare);
+        context.lake().catalog().renameTable(leaving.id, spare);
+      }
+    }
+    advance(Head.NONE);
+    return true;
+  }
+
+  /** Returns false if the table has not been handed over yet. */
+  private boolean take(TableVersion arriving, long ts) throws Exception {
+    Target present = Target.find(context, arriving.id);
+    if (present == null || !present.stamp().hasChangeAt(ts)) {
+      TableIdentifier spare = spareName(arriving.definition.database(), arriving, ts);
+      Target waiting = Target.find(context, spare);
+      if (waiting == null) {
+        return false;
+      }
+      // The stamp comes first, so a table under its new name always shows that it has arrived.
+      if (!waiting.stamp().hasChangeAt(ts)) {
+        Stamp next = new Stamp(ts, ts);
+        waiting.commit(waiting.draft(next, base -> base).newAppend(), next);
+        onSnapshot();
+      }
+      if (present != null) {
+        drop(arriving.id);
+      }
+      context.lake().catalog().renameTable(spare, arriving.id);
+    }
+    pass(new Head(arriving.definition, ts, ts - 1, null));
+    return true;
+  }
+
+  /** A catalog that cannot rename deletes the table's directory anyway, metadata and all. */
+  private void drop(TableIdentifier id) {
+    context.lake().catalog().dropTable(id, context.settings().catalog().canRename());
+  }
+
+  /** Tags the syncpoints up to {@code ts}. The name must have no unpublished change up to there. */
+  private void tag(long ts) throws Exception {
+    IcebergSettings.Syncpoints syncpoints = context.settings().syncpoints();
+    if (syncpoints == null || head.table() == null || syncpoints.after(head.tagged()) > ts) {
+      return;
+    }
+    if (!exists() || Objects.requireNonNull(target).wasRolledBack()) {
+      if (cursor.entry() == null) {
+        throw lost();
+      }
+      return;
+    }
+    Target table = Objects.requireNonNull(target);
+    long expired =
+        Tso.of(Math.max(0, System.currentTimeMillis() - syncpoints.retention().toMillis()), 0);
+    // In a replay the table is past some of them, which were tagged before it moved on.
+    long after = Math.max(Math.max(head.tagged(), expired), table.stamp().ts() - 1);
+    List<String> tags = new ArrayList<>();
+    for (long point = syncpoints.after(after); point <= ts; point = syncpoints.after(point)) {
+      tags.add(Marks.syncpointTag(point));
+    }
+    table.tag(tags);
+    committed |= !tags.isEmpty();
+    advance(head.taggedThrough(ts));
+  }
+
+  /**
+   * The name's table, to build on. If it is gone or has gone back, the feed ends, unless the
+   * backlog goes on to drop or replace it: then this skips to that entry, and returns null.
+   */
+  private @Nullable Target intact() throws Exception {
+    Target table = exists() ? target : null;
+    if (table != null
+        && table.stamp().ts() >= Math.max(1, head.published())
+        && !table.wasRolledBack()) {
+      return table;
+    }
+    for (Cursor ahead = cursor.fork(); ahead.entry() != null; ahead.pass()) {
+      Entry entry = ahead.entry();
+      if ((entry instanceof Entry.Removal removal && (table == null || removal.heir() == null))
+          || (entry instanceof Entry.Change change && change.kind() != Entry.Kind.KEEP)) {
+        skipTo(ahead.number());
+        advance(head.taggedThrough(entry.floor()));
+        return null;
+      }
+      if (entry instanceof Entry.Removal) {
+        break;
+      }
+    }
+    throw lost();
+  }
+
+  private boolean exists() {
+    if (target == null) {
+      target = Target.find(context, version().id);
+    }
+    if (target == null && context.lake().catalog() instanceof HadoopCatalog directories) {
+      // This catalog also finds no table while its warehouse is away. Listing that fails then.
+      directories.listNamespaces();
+      target = Target.find(context, version().id);
+    }
+    return target != null;
+  }
+
+  private void checkColumns(Target table) {
+    String difference = version().mapping.differenceFrom(table.metadata().schema());
+    if (difference != null) {
+      throw Failures.permanent(
+          "The Iceberg table %s does not match TiDB's: %s. To go on, %s"
+              .formatted(
+                  version().id, difference, context.feed().decoding().remedies().startOver()));
+    }
+  }
+
+  private TableVersion version() {
+    TableDefinition table = Objects.requireNonNull(head.table());
+    if (version == null || !version.definition.equals(table)) {
+      version = new TableVersion(context, table);
+    }
+    return version;
+  }
+
+  private void onSnapshot() {
+    committed = true;
+    context.snapshots().increment();
+  }
+
+  private void skipTo(long number) throws Exception {
+    while (cursor.number() < number && cursor.entry() != null) {
+      cursor.pass();
+    }
+  }
+
+  /** Is done with the entry at the cursor. */
+  private void pass(Head next) throws Exception {
+    cursor.pass();
+    advance(next);
+  }
+
+  /** Forgets the entries before the cursor. */
+  private void advance(Head next) throws Exception {
+    if (next.table() == null) {
+      target = null;
+    }
+    head = next;
+    backlog.advance(next, cursor.number(), cursor.passedBytes() - freed, List.of());
+    freed = cursor.passedBytes();
+  }
+
+  private RuntimeException lost() {
+    return Failures.permanent(
+        "The Iceberg table %s lacks rows that the feed has published: it was dropped, renamed or rolled back, or the feed was restored from before it did so itself. To go on, %s"
+            .formatted(version().id, context.feed().decoding().remedies().startOver()));
+  }
+
+  private RuntimeException unexpected(String what) {
+    return Failures.permanent(
+        "An Iceberg table got %s, so the restored state is not all of this feed's. To go on, %s"
+            .formatted(what, context.feed().decoding().remedies().startOver()));
+  }
+
+  private static TableIdentifier spareName(String database, TableVersion table, long ts) {
+    return Lake.identifier(database, "_tideline_%d_%d".formatted(table.info.id(), ts));
+  }
+}

@@ -1,0 +1,174 @@
+package io.tideline.iceberg.publish;
+
+import io.tideline.core.Failures;
+import io.tideline.iceberg.backlog.Cursor;
+import io.tideline.iceberg.types.Evolution;
+import io.tideline.iceberg.types.RowRecords;
+import io.tideline.iceberg.types.TableMapping;
+import io.tideline.state.RawRow;
+import io.tideline.tikv.Tso;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+
+/** The snapshots that build on a table's rows: of row changes, and of a schema change. */
+final class TableCommits {
+  private TableCommits() {}
+
+  /** Leaves the cursor at the first entry that has a later row. */
+  static void rows(
+      Context context, Target target, TableVersion version, Window window, Cursor cursor)
+      throws Exception {
+    // Where a filter leaves changes out, the table may have a row that TiDB had not, or another
+    // version of it in another partition.
+    boolean upsert =
+        context.settings().rules().eventFilters().stream()
+            .anyMatch(
+                filter ->
+                    filter.matcher().matches(version.definition.database(), version.info.name()));
+    // A delete reaches the partitions of another spec only if it has no partition itself.
+    boolean global = upsert || target.hasOlderPartitions();
+    Stamp next = new Stamp(window.ts(), target.stamp().schemaTs());
+    Table table = target.draft(next, base -> global ? withGlobalSpec(base) : base);
+    RowRecords records = version.mapping.records(table.schema());
+    try (FileSet<DataFile> rows = FileSet.ofRows(table, context.memory());
+        FileSet<DeleteFile> deletes =
+            FileSet.ofDeletes(
+                table,
+                global ? globalSpec(table) : table.spec(),
+                records.keySchema(),
+                context.memory())) {
+      window.replay(
+          cursor,
+          new Window.Effects() {
+            @Override
+            public void delete(RawRow row) throws IOException {
+              delete(row, Objects.requireNonNull(row.oldValue()));
+            }
+
+            private void delete(RawRow row, byte[] value) throws IOException {
+              deletes.write(
+                  version.convert(row, value, records::key),
+                  () -> version.convert(row, value, records::record),
+                  row.position().bytes().length);
+            }
+
+            @Override
+            public void add(RawRow row) throws IOException {
+              byte[] value = Objects.requireNonNull(row.value());
+              Record record = version.convert(row, value, records::record);
+              rows.write(record, () -> record, value.length);
+              if (upsert) {
+                delete(row, value);
+              }
+            }
+          });
+      commit(target, table, next, rows.finish(), deletes.finish());
+    }
+  }
+
+  /**
+   * Changes the columns, and deletes the rows of the partitions that the table has lost. Returns
+   * false, and commits nothing, if readers would see no difference.
+   */
+  static boolean alteration(
+      Context context, Target target, TableVersion before, TableVersion after, long ts)
+      throws IOException {
+    Evolution evolution = Evolution.between(before.view, after.view);
+    if (evolution == null) {
+      throw Failures.permanent(
+          "The Iceberg table %s cannot follow the schema change at %s, which was read under other settings. To go on, %s"
+              .formatted(
+                  after.id, Tso.describe(ts), context.feed().decoding().remedies().startOver()));
+    }
+    List<Long> lost = new ArrayList<>(before.info.physicalIds());
+    lost.removeAll(after.info.physicalIds());
+    if (evolution.isEmpty() && lost.isEmpty()) {
+      return false;
+    }
+    Stamp next = new Stamp(ts, ts);
+    Schema schema = evolution.applyTo(target.draft(next, base -> base).updateSchema()).apply();
+    Table table =
+        target.draft(
+            next,
+            base ->
+                lost.isEmpty()
+                    ? withSchema(base, schema)
+                    : withGlobalSpec(withSchema(base, schema)));
+    commit(
+        target,
+        table,
+        next,
+        List.of(),
+        lost.isEmpty() ? List.of() : partitionDeletes(table, lost, context.memory()));
+    return true;
+  }
+
+  private static List<DeleteFile> partitionDeletes(Table table, List<Long> physicalIds, long memory)
+      throws IOException {
+    Schema key = table.schema().select(TableMapping.PARTITION_ID);
+    try (FileSet<DeleteFile> deletes = FileSet.ofDeletes(table, globalSpec(table), key, memory)) {
+      for (long id : physicalIds) {
+        Record record = GenericRecord.create(key);
+        record.set(0, id);
+        deletes.write(record, () -> record, Long.BYTES);
+      }
+      return deletes.finish();
+    }
+  }
+
+  private static void commit(
+      Target target, Table table, Stamp next, List<DataFile> rows, List<DeleteFile> deletes) {
+    if (deletes.isEmpty()) {
+      AppendFiles append = table.newAppend();
+      rows.forEach(append::appendFile);
+      target.commit(append, next);
+    } else {
+      RowDelta delta = table.newRowDelta();
+      rows.forEach(delta::addRows);
+      deletes.forEach(delta::addDeletes);
+      target.commit(delta, next);
+    }
+  }
+
+  /** A spec or a sort order, such as another engine may have set, cannot outlive its column. */
+  private static TableMetadata withSchema(TableMetadata base, Schema schema) {
+    TableMetadata.Builder changed =
+        TableMetadata.buildFrom(base)
+            .setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()));
+    if (base.spec().fields().stream()
+        .anyMatch(field -> schema.findField(field.sourceId()) == null)) {
+      changed.setDefaultPartitionSpec(PartitionSpec.builderFor(schema).build());
+    }
+    if (base.sortOrder().fields().stream()
+        .anyMatch(field -> schema.findField(field.sourceId()) == null)) {
+      changed.setDefaultSortOrder(SortOrder.unsorted());
+    }
+    return changed.build();
+  }
+
+  private static TableMetadata withGlobalSpec(TableMetadata base) {
+    return TableMetadata.buildFrom(base)
+        .addPartitionSpec(PartitionSpec.builderFor(base.schema()).build())
+        .build();
+  }
+
+  private static PartitionSpec globalSpec(Table table) {
+    return table.specs().values().stream()
+        .filter(spec -> spec.fields().isEmpty())
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,82 @@
+package io.tideline.iceberg.write;
+
+import io.tideline.codec.catalog.DdlType;
+import io.tideline.codec.catalog.ReloadRule;
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.Names;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.rules.TableRules;
+import io.tideline.core.rules.TableView;
+import io.tideline.core.rules.UnfitTableException;
+import io.tideline.iceberg.config.IcebergSettings;
+import io.tideline.iceberg.types.Evolution;
+import io.tideline.iceberg.types.TableMapping;
+import java.util.Arrays;
+import org.apache.iceberg.PartitionSpec;
+
+/** The schema changes that Iceberg cannot express. The source sends such a table's rows anew. */
+record Reloads(IcebergSettings settings) implements ReloadRule {
+  @Override
+  public boolean reloads(DdlType type, TableDefinition before, TableDefinition after) {
+    TableInfo old = TableInfo.parse(before.json());
+    TableInfo now = TableInfo.parse(after.json());
+    return switch (type) {
+      case TRUNCATE_TABLE -> false;
+      case EXCHANGE_PARTITION -> true;
+      case DROP_PARTITION, TRUNCATE_PARTITION -> changesRows(after.database(), old, now);
+      default -> {
+        if (!Names.quoted(before.database(), old.name())
+            .equals(Names.quoted(after.database(), now.name()))) {
+          yield !movesWhole(before.database(), old.name(), after.database(), now);
+        }
+        // A row names its partition, and repartitioning moves rows without changing them.
+        yield !now.physicalIds().containsAll(old.physicalIds())
+            || changesRows(after.database(), old, now);
+      }
+    };
+  }
+
+  /** Whether a renamed table's Iceberg table can be renamed too. */
+  boolean movesWhole(String formerDatabase, String formerName, String database, TableInfo table) {
+    TableRules rules = settings.rules();
+    try {
+      return settings.catalog().canRename()
+          && Arrays.equals(
+              rules.viewOf(formerDatabase, named(table, formerName)).shown(),
+              rules.viewOf(database, table).shown());
+    } catch (UnfitTableException e) {
+      return false;
+    }
+  }
+
+  private boolean changesRows(String database, TableInfo old, TableInfo now) {
+    try {
+      TableView before = settings.rules().viewOf(database, old);
+      TableView after = settings.rules().viewOf(database, now);
+      Evolution evolution = Evolution.between(before, after);
+      PartitionSpec spec =
+          settings
+              .layoutOf(database, old.name())
+              .spec(TableMapping.of(before).schema(), unfit -> {});
+      return evolution == null || !evolution.fits(spec);
+    } catch (UnfitTableException e) {
+      // The sink ends the feed at this change, once all before it is published.
+      return false;
+    }
+  }
+
+  private static TableInfo named(TableInfo table, String name) {
+    return new TableInfo(
+        table.id(),
+        name,
+        table.allColumns(),
+        table.indexes(),
+        table.handle(),
+        table.physicalIds(),
+        table.holdsRows(),
+        table.isPublic(),
+        table.awaitsCreation(),
+        table.partitioned(),
+        table.charset());
+  }
+}
