@@ -38,6 +38,32 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/tideline-iceberg.jar</outputFile>
+              <!-- Iceberg and Parquet need Hadoop's file systems, and nothing of its servers or YARN. -->
+              <filters combine.children="append">
+                <filter>
+                  <artifact>org.apache.hadoop:hadoop-client-api</artifact>
+                  <excludes>
+                    <exclude>org/apache/hadoop/yarn/**</exclude>
+                    <exclude>org/apache/hadoop/mapreduce/v2/**</exclude>
+                    <exclude>webapps/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.hadoop:hadoop-client-runtime</artifact>
+                  <excludes>
+                    <exclude>org/apache/hadoop/shaded/com/google/common/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/com/nimbusds/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/com/sun/jersey/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/org/apache/avro/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/org/apache/commons/math3/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/org/apache/curator/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/org/eclipse/jetty/**</exclude>
+                    <exclude>org/apache/hadoop/shaded/org/jline/**</exclude>
+                    <exclude>META-INF/services/javax.*</exclude>
+                    <exclude>META-INF/services/sun.*</exclude>
+                  </excludes>
+                </filter>
+              </filters>
             </configuration>
           </execution>
         </executions>

@@ -128,6 +128,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The database of an Iceberg JDBC catalog. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.53.2.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <properties>

@@ -5,6 +5,7 @@ import io.tideline.iceberg.backlog.Cursor;
 import io.tideline.iceberg.types.Evolution;
 import io.tideline.iceberg.types.RowRecords;
 import io.tideline.iceberg.types.TableMapping;
+import io.tideline.iceberg.upkeep.Anchor;
 import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
@@ -138,6 +139,9 @@ final class TableCommits {
     } else {
       RowDelta delta = table.newRowDelta();
       rows.forEach(delta::addRows);
+      if (rows.isEmpty()) {
+        delta.addRows(Anchor.write(table));
+      }
       deletes.forEach(delta::addDeletes);
       target.commit(delta, next);
     }

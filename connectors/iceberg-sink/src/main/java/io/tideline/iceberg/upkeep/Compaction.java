@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -42,7 +43,9 @@ public final class Compaction {
   private final LiveRows rows;
   private final NewFiles out;
   private final DataFileSet replaced = DataFileSet.create();
+  private final List<DeleteFile> replacedVectors = new ArrayList<>();
   private final List<DataFile> replacements = new ArrayList<>();
+  private long replacedBytes;
 
   Compaction(Table table, Executor commits, long keyBytes) {
     this.table = table;
@@ -67,60 +70,93 @@ public final class Compaction {
     }
   }
 
+  /** The equality deletes, and with them each {@link Anchor}, go last: when none is needed. */
   void run() {
+    List<FileScanTask> anchors =
+        rows.files().stream().filter(file -> file.file().recordCount() == 0).toList();
+    List<List<FileScanTask>> merges =
+        rows.files().stream()
+            .filter(file -> file.file().recordCount() > 0)
+            .collect(
+                Collectors.groupingBy(
+                    file ->
+                        List.of(file.file().specId(), LiveRows.partitionOf(table, file.file()))))
+            .values()
+            .stream()
+            .map(this::choose)
+            .toList();
+    Set<FileScanTask> chosen = merges.stream().flatMap(List::stream).collect(Collectors.toSet());
     try {
-      List<FileScanTask> kept = new ArrayList<>();
-      rows.files().stream()
-          .collect(
-              Collectors.groupingBy(
-                  file -> List.of(file.file().specId(), LiveRows.partitionOf(table, file.file()))))
-          .values()
-          .forEach(partition -> kept.addAll(rewrite(partition)));
-      commitRewrites();
-      replaceEqualityDeletes(kept.stream().filter(rows::isHit).toList());
+      addVectors(
+          rows.files().stream()
+              .filter(file -> rows.isHit(file) && !chosen.contains(file))
+              .toList());
+      merges.forEach(this::merge);
+      anchors.forEach(anchor -> replaced.add(anchor.file()));
+      table.refresh();
+      commitRewrite(spentEqualityDeletes());
     } finally {
       out.deleteUncommitted();
     }
   }
 
-  /** Returns the files that stay. */
-  private List<FileScanTask> rewrite(List<FileScanTask> partition) {
-    List<FileScanTask> chosen =
-        new ArrayList<>(
-            RewritePlan.choose(
-                partition.stream()
-                    .map(
-                        file ->
-                            new RewritePlan.Candidate<>(
-                                file,
-                                file.file().fileSizeInBytes(),
-                                rows.countDeleted(file)
-                                    / (double) Math.max(1, file.file().recordCount())))
-                    .toList(),
-                targetBytes));
-    // Rows keep the order of their arrival, and with it narrow bounds for ascending columns.
-    chosen.sort(Comparator.comparing(file -> file.file().dataSequenceNumber()));
+  /** Rows keep the order of their arrival, and with it narrow bounds for ascending columns. */
+  private List<FileScanTask> choose(List<FileScanTask> partition) {
+    return RewritePlan.choose(
+            partition.stream()
+                .map(
+                    file ->
+                        new RewritePlan.Candidate<>(
+                            file,
+                            file.file().fileSizeInBytes(),
+                            rows.countDeleted(file) / (double) file.file().recordCount()))
+                .toList(),
+            targetBytes)
+        .stream()
+        .sorted(Comparator.comparing(file -> file.file().dataSequenceNumber()))
+        .toList();
+  }
+
+  /**
+   * Vectors go in a row delta, not in a rewrite: another engine that is rewriting their data files
+   * looks for new deletes only in the former, and would else bring the rows back.
+   */
+  private void addVectors(List<FileScanTask> hit) {
+    if (hit.isEmpty()) {
+      return;
+    }
+    RowDelta delta =
+        table
+            .newRowDelta()
+            .validateFromSnapshot(start.snapshotId())
+            .validateDeletedFiles()
+            .validateDataFilesExist(hit.stream().map(file -> file.file().location()).toList());
+    for (FileScanTask file : hit) {
+      delta.addDeletes(out.vectorOf(file));
+      vectorsOf(file).forEach(delta::removeDeletes);
+    }
+    commit(delta);
+  }
+
+  private void merge(List<FileScanTask> files) {
     int from = 0;
-    long bytes = replaced.stream().mapToLong(DataFile::fileSizeInBytes).sum();
-    for (int to = 1; to <= chosen.size(); to++) {
-      bytes += chosen.get(to - 1).file().fileSizeInBytes();
-      if (bytes >= BYTES_PER_COMMIT || to == chosen.size()) {
-        replacements.addAll(out.merge(chosen.subList(from, to)));
-        chosen.subList(from, to).forEach(file -> replaced.add(file.file()));
+    for (int to = 1; to <= files.size(); to++) {
+      replaced.add(files.get(to - 1).file());
+      vectorsOf(files.get(to - 1)).forEach(replacedVectors::add);
+      replacedBytes += files.get(to - 1).file().fileSizeInBytes();
+      if (replacedBytes >= BYTES_PER_COMMIT || to == files.size()) {
+        replacements.addAll(out.merge(files.subList(from, to)));
         from = to;
       }
-      if (bytes >= BYTES_PER_COMMIT) {
-        commitRewrites();
-        bytes = 0;
+      if (replacedBytes >= BYTES_PER_COMMIT) {
+        commitRewrite(List.of());
       }
     }
-    Set<FileScanTask> gone = Set.copyOf(chosen);
-    return partition.stream().filter(file -> !gone.contains(file)).toList();
   }
 
   /** The new files take the start's sequence number, so later equality deletes reach their rows. */
-  private void commitRewrites() {
-    if (replaced.isEmpty()) {
+  private void commitRewrite(List<DeleteFile> spent) {
+    if (replaced.isEmpty() && spent.isEmpty()) {
       return;
     }
     RewriteFiles rewrite =
@@ -129,40 +165,14 @@ public final class Compaction {
             .validateFromSnapshot(start.snapshotId())
             .dataSequenceNumber(start.sequenceNumber());
     replaced.forEach(rewrite::deleteFile);
+    replacedVectors.forEach(rewrite::deleteFile);
+    spent.forEach(rewrite::deleteFile);
     replacements.forEach(rewrite::addFile);
     commit(rewrite);
     replaced.clear();
+    replacedVectors.clear();
     replacements.clear();
-  }
-
-  /**
-   * Vectors go in a row delta, not in a rewrite: another engine that is rewriting their data files
-   * looks for new deletes only in the former, and would else bring the rows back.
-   */
-  private void replaceEqualityDeletes(List<FileScanTask> hit) {
-    List<DeleteFile> vectors = hit.stream().map(out::vectorOf).toList();
-    table.refresh();
-    List<DeleteFile> spent = spentEqualityDeletes();
-    if (!vectors.isEmpty()) {
-      RowDelta delta =
-          table
-              .newRowDelta()
-              .validateFromSnapshot(start.snapshotId())
-              .validateDeletedFiles()
-              .validateDataFilesExist(
-                  vectors.stream().map(DeleteFile::referencedDataFile).toList());
-      vectors.forEach(delta::addDeletes);
-      hit.stream()
-          .flatMap(file -> LiveRows.positionDeletes(file).stream())
-          .filter(ContentFileUtil::isDV)
-          .forEach(delta::removeDeletes);
-      spent.forEach(delta::removeDeletes);
-      commit(delta);
-    } else if (!spent.isEmpty()) {
-      RewriteFiles rewrite = table.newRewrite();
-      spent.forEach(rewrite::deleteFile);
-      commit(rewrite);
-    }
+    replacedBytes = 0;
   }
 
   /** Those of the start that are still there. Iceberg drops some by itself. */
@@ -201,6 +211,10 @@ public final class Compaction {
           out.handOver();
           update.commit();
         });
+  }
+
+  private static Stream<DeleteFile> vectorsOf(FileScanTask file) {
+    return file.deletes().stream().filter(ContentFileUtil::isDV);
   }
 
   private boolean continuesStart(Iterable<Snapshot> ancestors) {

@@ -42,9 +42,14 @@ final class NewFiles {
     this.table = table;
     this.rows = rows;
     this.targetBytes = targetBytes;
-    operation = table.properties().getOrDefault(Marks.FILE_PREFIX, "tideline-") + UUID.randomUUID();
+    operation = operationFor(table);
     dataFiles = namesFor(FileFormat.PARQUET);
     vectors = namesFor(FileFormat.PUFFIN);
+  }
+
+  /** What Iceberg puts into the names of new files. {@link Orphans} knows them by it. */
+  static String operationFor(Table table) {
+    return table.properties().getOrDefault(Marks.FILE_PREFIX, "tideline-") + UUID.randomUUID();
   }
 
   /** The live rows of some files of one partition, with their row ids. */
