@@ -70,7 +70,7 @@ class CompactionTest {
     notes.put(0, 1000, LARGE);
     String large = notes.files().get(0).file().location();
     for (int round = 1; round <= 2; round++) {
-      notes.put(round * 100, round * 100 + 50, 9);
+      notes.put(round * 100L, round * 100L + 50, 9);
       compact(() -> {});
       notes.assertRight();
       assertThat(locations()).contains(large);
