@@ -20,3 +20,8 @@ ALTER TABLE defaults ADD INDEX (r);
 UPDATE by_stored SET note = 1;
 DELETE FROM by_stored WHERE n = 1;
 DELETE FROM keyless WHERE n = 1;
+CREATE TABLE local (id INT PRIMARY KEY, at TIMESTAMP NULL, zoned_day DATE AS (DATE(at)) STORED, next INT AS (id + 1) STORED);
+SET time_zone = '+09:00';
+INSERT INTO local (id, at) VALUES (1, '2024-03-01 01:00:00');
+ALTER TABLE local MODIFY zoned_day DATE AS (DATE(at)) STORED COMMENT 'as the writer saw it';
+INSERT INTO local (id, at) VALUES (2, '2024-03-02 01:00:00');

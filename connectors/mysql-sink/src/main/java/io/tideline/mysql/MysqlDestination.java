@@ -16,6 +16,7 @@ import io.tideline.core.settings.CredentialException;
 import io.tideline.mysql.check.Inspection;
 import io.tideline.mysql.config.MysqlSettings;
 import io.tideline.mysql.jdbc.Errors;
+import io.tideline.mysql.jdbc.Link;
 import io.tideline.mysql.jdbc.Session;
 import io.tideline.mysql.progress.FeedRow;
 import io.tideline.mysql.progress.ProgressTables;
@@ -88,9 +89,21 @@ final class MysqlDestination implements Destination {
 
   @Override
   public boolean remove(String feedId) throws DestinationException {
+    return cleanUp(
+        session -> {
+          Fingerprint.dropMarkers(session, feedId);
+          return ProgressTables.remove(session, feedId);
+        });
+  }
+
+  @Override
+  public void withdraw(String feedId, long epoch) throws DestinationException {
+    cleanUp(session -> ProgressTables.withdraw(session, feedId, epoch));
+  }
+
+  private boolean cleanUp(Link.Call<Boolean> removal) throws DestinationException {
     try (Session session = Session.open(settings.access(), settings.access().readTimeout())) {
-      Fingerprint.dropMarkers(session, feedId);
-      return ProgressTables.remove(session, feedId);
+      return removal.run(session);
     } catch (SQLException e) {
       throw new DestinationException(
           "The feed's rows stay in the target's database %s. %s"

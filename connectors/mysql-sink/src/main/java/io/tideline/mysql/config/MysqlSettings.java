@@ -1,6 +1,7 @@
 package io.tideline.mysql.config;
 
 import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.destination.Upstream;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
 import io.tideline.core.settings.RawSetting;
@@ -64,6 +65,11 @@ public record MysqlSettings(
     /** The first multiple of the interval that lies after a timestamp. */
     public long after(long ts) {
       return Tso.of((Tso.millis(ts) / interval.toMillis() + 1) * interval.toMillis(), 0);
+    }
+
+    /** It lies in the future, so that a feed that is behind catches up before it holds again. */
+    public long next(long last, Upstream upstream) {
+      return after(Math.max(last, upstream.now()));
     }
   }
 

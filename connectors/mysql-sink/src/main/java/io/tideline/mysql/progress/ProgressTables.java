@@ -77,6 +77,21 @@ public final class ProgressTables {
     return exist(session) && delete(session, feed, TABLES);
   }
 
+  /** Removes a feed's rows only if the job of this epoch began them and still owns them. */
+  public static boolean withdraw(Session session, String feed, long epoch) throws SQLException {
+    if (!exist(session)) {
+      return false;
+    }
+    session.begin(true);
+    FeedRow row = FeedRow.lock(session, feed);
+    boolean own = row != null && row.origin() == epoch && row.epoch() == epoch;
+    if (own) {
+      delete(session, feed, TABLES);
+    }
+    session.commit();
+    return own;
+  }
+
   /** Deletes all but the feed's own row. */
   static void reset(Session session, String feed) throws SQLException {
     delete(session, feed, TABLES.subList(1, TABLES.size()));

@@ -92,7 +92,7 @@ public final class Literals {
       appendHex(row.array(place), row.offset(place), row.length(place), out);
     } else if ((type.sqlType() == SqlType.FLOAT || type.sqlType() == SqlType.DOUBLE)
         && type.scale() >= 0) {
-      // MySQL rounds to the declared digits in its own way, which moves the last bits.
+      // A column that declares the digits in MySQL has rounded the value again.
       out.append("ABS(" + name + " - (");
       append(row, place, type, out);
       out.append(")) < 5E-" + (type.scale() + 1));

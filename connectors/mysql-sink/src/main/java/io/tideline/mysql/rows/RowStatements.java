@@ -9,7 +9,9 @@ import io.tideline.codec.text.TextBuffer;
 import io.tideline.core.rules.TableView;
 import io.tideline.mysql.jdbc.Server;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -17,7 +19,12 @@ import java.util.stream.IntStream;
 /** The text of the statements that write one version of a table. Immutable. */
 final class RowStatements {
   /** A statement for any number of rows. */
-  record Shape(String head, BiConsumer<Row, TextBuffer> row, String separator, String tail) {}
+  record Shape(
+      String head,
+      BiConsumer<Row, TextBuffer> row,
+      String separator,
+      String tail,
+      ToIntFunction<Row> emptyEnums) {}
 
   private final String table;
   private final List<ColumnInfo> columns;
@@ -26,16 +33,15 @@ final class RowStatements {
   private final int[] key;
   private final String columnList;
 
-  RowStatements(TableView view) {
+  /**
+   * @param computed in lower case, the columns that the target generates itself
+   */
+  RowStatements(TableView view, Set<String> computed) {
     table = Names.quoted(view.database(), view.table().name());
     columns = view.columns();
-    int[] shown = view.shown();
-    // The target computes generated columns, unless a selector may keep their inputs from it.
     written =
-        IntStream.of(shown)
-            .filter(
-                place ->
-                    shown.length < columns.size() || !columns.get(place).declared().generated())
+        IntStream.of(view.shown())
+            .filter(place -> !computed.contains(Names.lowerCase(columns.get(place).name())))
             .toArray();
     key = view.identity();
     columnList = names(written, name -> name);
@@ -51,7 +57,7 @@ final class RowStatements {
   }
 
   /** An ENUM that a lax session has left without a label, which a strict one cannot write. */
-  int emptyEnums(Row row) {
+  private int emptyEnums(Row row) {
     int count = 0;
     for (int place : written) {
       ColumnType type = columns.get(place).type();
@@ -89,7 +95,7 @@ final class RowStatements {
 
   /** For one row at a time. */
   Shape update() {
-    return new Shape(
+    return shape(
         "UPDATE " + table + " SET ",
         (row, out) -> {
           for (int i = 0; i < written.length; i++) {
@@ -108,7 +114,7 @@ final class RowStatements {
   Shape delete(Server server) {
     String head = "DELETE FROM " + table + " WHERE ";
     if (isKeyless()) {
-      return new Shape(
+      return shape(
           head,
           (row, out) -> {
             for (int i = 0; i < written.length; i++) {
@@ -123,12 +129,16 @@ final class RowStatements {
           " LIMIT 1");
     }
     return key.length == 1
-        ? new Shape(
+        ? shape(
             head + names(key, name -> name) + " IN (",
             (row, out) -> literal(row, key[0], out),
             ",",
             ")")
-        : new Shape(head + "(", (row, out) -> equalities(row, key, " AND ", out), ") OR (", ")");
+        : shape(head + "(", (row, out) -> equalities(row, key, " AND ", out), ") OR (", ")");
+  }
+
+  private Shape shape(String head, BiConsumer<Row, TextBuffer> row, String separator, String tail) {
+    return new Shape(head, row, separator, tail, this::emptyEnums);
   }
 
   private void preferSameJson(Row row, TextBuffer out) {
@@ -143,7 +153,7 @@ final class RowStatements {
   }
 
   private Shape values(String verb, String tail) {
-    return new Shape(
+    return shape(
         verb + " INTO " + table + " (" + columnList + ") VALUES (",
         (row, out) -> {
           for (int i = 0; i < written.length; i++) {

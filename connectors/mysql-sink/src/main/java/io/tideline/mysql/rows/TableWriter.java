@@ -24,12 +24,13 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
  * Writes changes of one version of a table. Many rows go in one statement. If such a statement is
  * refused, or finds too few rows, the caller rolls back and writes the rows singly, which either
- * succeeds or names the row at fault. Immutable.
+ * succeeds or names the row at fault. Thread-safe.
  */
 public final class TableWriter {
   /** Rows that were sent together must be rolled back, and sent singly. */
@@ -49,7 +50,8 @@ public final class TableWriter {
   private final TableView view;
   private final Decoding decoding;
   private final RowDecoder decoder;
-  private final RowStatements statements;
+  private final RowStatements ofAllColumns;
+  private final GeneratedColumns generated;
   private final Lanes lanes;
   private final boolean overwrites;
 
@@ -68,7 +70,8 @@ public final class TableWriter {
     } catch (UnfitTableException e) {
       throw Failures.permanent(e.getMessage() + " Then resume the feed.");
     }
-    statements = new RowStatements(view);
+    ofAllColumns = new RowStatements(view, Set.of());
+    generated = new GeneratedColumns(view);
     // A filter on row events makes the target differ on purpose.
     overwrites =
         settings.safeMode()
@@ -87,7 +90,7 @@ public final class TableWriter {
   }
 
   public boolean isKeyless() {
-    return statements.isKeyless();
+    return ofAllColumns.isKeyless();
   }
 
   /**
@@ -95,6 +98,7 @@ public final class TableWriter {
    */
   public void change(Session session, Collection<List<RawRow>> byLane, boolean singly)
       throws SQLException {
+    RowStatements statements = statementsFor(session);
     NetChanges net = new NetChanges();
     for (List<RawRow> lane : byLane) {
       if (isKeyless()) {
@@ -125,6 +129,7 @@ public final class TableWriter {
    */
   public void load(Session session, List<RawRow> rows, boolean ontoRows, boolean singly)
       throws SQLException {
+    RowStatements statements = statementsFor(session);
     send(
         session,
         ontoRows || overwrites ? statements.replace() : statements.insert(),
@@ -163,7 +168,7 @@ public final class TableWriter {
       }
       sql.append(shape.tail());
       if (singly) {
-        sendOne(session, sql, image, row, found);
+        sendOne(session, shape, sql, image, row, found);
       } else if (sql.length() + 1 >= packetBytes) {
         throw new BatchRefused();
       } else if (execute(session, sql) != (long) found * count && found > 0) {
@@ -174,7 +179,13 @@ public final class TableWriter {
     }
   }
 
-  private void sendOne(Session session, TextBuffer sql, NetChanges.Image image, Row row, int found)
+  private void sendOne(
+      Session session,
+      RowStatements.Shape shape,
+      TextBuffer sql,
+      NetChanges.Image image,
+      Row row,
+      int found)
       throws SQLException {
     if (sql.length() + 1 >= session.server().packetBytes()) {
       throw refused(
@@ -182,7 +193,7 @@ public final class TableWriter {
           "takes %d bytes as SQL, and the target's max_allowed_packet is %d. Raise that, and resume the feed"
               .formatted(sql.length(), session.server().packetBytes()));
     }
-    int emptyEnums = statements.emptyEnums(row);
+    int emptyEnums = shape.emptyEnums().applyAsInt(row);
     long counted;
     try {
       if (emptyEnums > 0) {
@@ -207,7 +218,7 @@ public final class TableWriter {
     if (counted < found) {
       throw refused(
           image,
-          "is not found in the target by %s. %s".formatted(statements.keyColumns(), OVERWRITE));
+          "is not found in the target by %s. %s".formatted(ofAllColumns.keyColumns(), OVERWRITE));
     }
   }
 
@@ -215,12 +226,26 @@ public final class TableWriter {
     try {
       return session.execute(sql.toString());
     } catch (SQLException e) {
-      if (!Errors.isOfSchema(e)) {
-        throw e;
-      }
+      throw unlessOfSchema(e);
+    }
+  }
+
+  /** Ends the job if the target's table lacks something, since a restart would meet the same. */
+  private SQLException unlessOfSchema(SQLException e) {
+    if (Errors.isOfSchema(e)) {
       throw Failures.permanent(
           "Table %s cannot be written: %s. Give the target's table the columns that TiDB's has, and resume the feed."
               .formatted(name, Errors.describe(e)));
+    }
+    return e;
+  }
+
+  private RowStatements statementsFor(Session session) throws SQLException {
+    try {
+      Set<String> computed = generated.computedBy(session);
+      return computed.isEmpty() ? ofAllColumns : new RowStatements(view, computed);
+    } catch (SQLException e) {
+      throw unlessOfSchema(e);
     }
   }
 
@@ -256,7 +281,7 @@ public final class TableWriter {
     String error = decoding.redact() ? Errors.describe(e) : Errors.inFull(e);
     if (e.getErrorCode() == Errors.DUPLICATE_KEY) {
       return "meets another row in the target, by %s or another unique one: %s. %s"
-          .formatted(statements.keyColumns(), error, OVERWRITE);
+          .formatted(ofAllColumns.keyColumns(), error, OVERWRITE);
     }
     String message = String.valueOf(e.getMessage());
     String where =
@@ -270,7 +295,7 @@ public final class TableWriter {
             .findFirst()
             .orElse("table");
     return "known by %s, has a value that does not fit the target's %s: %s. Alter the table there, and resume the feed"
-        .formatted(statements.keyColumns(), where, error);
+        .formatted(ofAllColumns.keyColumns(), where, error);
   }
 
   private RuntimeException refused(NetChanges.Image image, String problem) {

@@ -193,8 +193,12 @@ final class Alteration {
     }
     noteConversion(former, name);
     String place = place(last);
+    ColumnInfo original = table.original(name);
+    // The author's words would make a generated column of one that the feed writes.
+    boolean written =
+        original != null && original.declared().generated() && !target.isGenerated(former);
     clauses.add(
-        toTidb && place != null
+        toTidb && place != null && !written
             ? text.slice(first, last)
             : "CHANGE COLUMN "
                 + Names.quoted(former)
@@ -204,7 +208,10 @@ final class Alteration {
   }
 
   private void noteConversion(String former, String name) {
-    ColumnType type = ColumnInfo.parse(ColumnText.named(table.json(), name)).type();
+    ColumnType translated = ColumnInfo.parse(ColumnText.named(table.json(), name)).type();
+    ColumnInfo original = table.original(name);
+    ColumnType type =
+        original != null && Rounding.applies(original.type()) ? original.type() : translated;
     redefinesCounter |=
         formerColumns.stream()
             .anyMatch(

@@ -15,7 +15,7 @@ record Conversion(String column, ColumnType from, ColumnType to) {
     String any = name + " IS NOT NULL";
     SqlType old = from.sqlType();
     SqlType now = to.sqlType();
-    boolean floating = old == SqlType.FLOAT || old == SqlType.DOUBLE;
+
     if (old.isString() && now.isString()) {
       // TiDB keeps the bytes when latin1 comes or goes.
       return from.charset().equals("latin1") == to.charset().equals("latin1")
@@ -33,11 +33,7 @@ record Conversion(String column, ColumnType from, ColumnType to) {
       };
     }
     return switch (now) {
-      // They keep digits that TiDB rounds away.
-      case FLOAT, DOUBLE ->
-          floating && to.scale() >= 0 && (from.scale() < 0 || from.scale() > to.scale())
-              ? "%s <> ROUND(%<s, %d)".formatted(name, to.scale())
-              : null;
+      case FLOAT, DOUBLE -> Rounding.applies(to) ? Rounding.doubtfulRows(name, to) : null;
       // A time of day gets the date on which the statement runs.
       case DATE, DATETIME, TIMESTAMP, YEAR -> old == SqlType.TIME ? any : null;
       // MySQL looks a number up among the labels, and TiDB takes it for a position.

@@ -93,6 +93,20 @@ public record DdlText(Session session, TableRules rules) {
     };
   }
 
+  /** What must follow a statement, so that its converted values are TiDB's. Null for nothing. */
+  public @Nullable String rounding(Ddl ddl, @Nullable TableInfo before) throws SQLException {
+    if (before == null || !mayConvert(ddl) || session.server().isTidb()) {
+      return null;
+    }
+    Translation table = subjectOf(ddl);
+    return Rounding.afterConversion(table, before, existing(table));
+  }
+
+  /** Whether it may rewrite the values of a column. */
+  public static boolean mayConvert(Ddl ddl) {
+    return ddl.type() == DdlType.MODIFY_COLUMN || ddl.type() == DdlType.MULTI_SCHEMA_CHANGE;
+  }
+
   /** Null if the target has the table. */
   public @Nullable String create(Translation table) throws SQLException {
     if (TargetTable.textOf(session, table.name()) != null) {
@@ -147,8 +161,9 @@ public record DdlText(Session session, TableRules rules) {
   }
 
   private @Nullable String alter(Ddl ddl, @Nullable TableInfo before) throws SQLException {
-    Translation table = subjectOf(ddl);
-    TargetTable target = existing(table);
+    Translation subject = subjectOf(ddl);
+    TargetTable target = existing(subject);
+    Translation table = subject.fittedTo(target);
     avoidTakenNames(table);
     Alteration alteration = new Alteration(ddl.sql(), table, before, target);
     String sql = alteration.sql();

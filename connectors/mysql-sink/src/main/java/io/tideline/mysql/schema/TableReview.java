@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * step.
  *
  * @param errors what would stop the feed, or change values or merge rows unnoticed
- * @param warnings what stops it only for some values
+ * @param warnings what stops it only for some values, and where the target makes values of its own
  */
 public record TableReview(List<String> errors, List<String> warnings) {
   private static final int MAX_ROW_BYTES = 65535;
@@ -41,11 +41,35 @@ public record TableReview(List<String> errors, List<String> warnings) {
   public static TableReview of(Translation table, @Nullable TargetTable target) {
     TableReview review = new TableReview(new ArrayList<>(), new ArrayList<>());
     if (target != null) {
-      review.compare(table, target);
+      review.compare(table.fittedTo(target), target);
     } else if (!table.server().isTidb()) {
       review.requireCreatable(table);
     }
+    review.noteComputed(target == null ? table : table.fittedTo(target), target);
     return review;
+  }
+
+  private void noteComputed(Translation table, @Nullable TargetTable target) {
+    List<String> virtual = new ArrayList<>();
+    for (JsonNode json : table.kept("cols")) {
+      ColumnInfo column = ColumnInfo.parse(json);
+      String name = Names.quoted(column.name());
+      if (!column.declared().generated() || column.hidden()) {
+        continue;
+      }
+      if (!column.virtual() && table.mayBeComputedOtherwise(json)) {
+        warnings.add(
+            "has column %s generated in the target, which may compute other values than TiDB. Make it an ordinary column there, and the feed writes TiDB's."
+                .formatted(name));
+      } else if (!table.server().isTidb() && (target == null || target.hasColumn(column.name()))) {
+        virtual.add(name);
+      }
+    }
+    if (!virtual.isEmpty()) {
+      warnings.add(
+          "has virtual columns, for which the target may compute other values than TiDB: %s. Compare them by SELECT, since verify does not."
+              .formatted(String.join(", ", virtual)));
+    }
   }
 
   private void requireCreatable(Translation table) {
@@ -115,11 +139,22 @@ public record TableReview(List<String> errors, List<String> warnings) {
       String name = Names.lowerCase(column.name());
       unmatched.remove(name);
       if (!column.virtual() && !column.hidden()) {
+        TargetTable.Column there = target.columns().get(name);
+        ColumnType original = Objects.requireNonNull(table.original(name)).type();
         compare(
             column,
+            Rounding.applies(original) ? original : column.type(),
             json.at("/type/Collate").asText(""),
-            target.columns().get(name),
+            there,
             uniqueKeys.stream().anyMatch(key -> key.contains(name)));
+        if (Rounding.applies(original)
+            && there != null
+            && there.size(2) >= original.scale()
+            && !table.server().isTidb()) {
+          warnings.add(
+              "has column %s as %s in the target, which rounds TiDB's values again and can change their last bits. Declare it there without the digits."
+                  .formatted(Names.quoted(column.name()), there.type()));
+        }
       }
     }
     unmatched.stream()
@@ -166,12 +201,15 @@ public record TableReview(List<String> errors, List<String> warnings) {
   }
 
   private void compare(
-      ColumnInfo column, String collation, TargetTable.@Nullable Column there, boolean inKey) {
+      ColumnInfo column,
+      ColumnType type,
+      String collation,
+      TargetTable.@Nullable Column there,
+      boolean inKey) {
     String name = Names.quoted(column.name());
-    ColumnType type = column.type();
     if (there == null) {
       errors.add("lacks column %s in the target. Add it there.".formatted(name));
-    } else if (there.generated() != column.declared().generated()) {
+    } else if (there.generated() && !column.declared().generated()) {
       errors.add(
           "has column %s generated on one side only. Make the target's the same as TiDB's."
               .formatted(name));

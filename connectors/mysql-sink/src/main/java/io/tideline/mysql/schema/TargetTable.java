@@ -1,5 +1,6 @@
 package io.tideline.mysql.schema;
 
+
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.sql.TableName;
 import io.tideline.mysql.jdbc.Errors;
@@ -109,6 +110,11 @@ public record TargetTable(Map<String, Column> columns, Map<String, Index> indexe
 
   public static boolean hasRows(Session session, TableName name) throws SQLException {
     return session.number("SELECT 1 FROM " + name.quoted() + " LIMIT 1") == 1;
+  }
+
+  boolean isGenerated(String name) {
+    Column column = columns.get(Names.lowerCase(name));
+    return column != null && column.generated();
   }
 
   boolean isPartitioned() {

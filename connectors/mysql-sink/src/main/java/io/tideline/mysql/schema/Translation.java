@@ -44,6 +44,7 @@ public final class Translation {
           "utf8mb4_0900_bin",
           "utf8mb4_nopad_bin");
 
+  private final byte[] definition;
   private final Server server;
   private final TableView view;
   private final ObjectNode json;
@@ -53,10 +54,23 @@ public final class Translation {
    * @throws UnfitTableException if the column selector keeps no key
    */
   public Translation(String database, byte[] definition, TableRules rules, Server server) {
+    this(rules.viewOf(database, TableInfo.parse(definition)), definition, server, null);
+  }
+
+  /**
+   * @param target null if the table is yet to be created
+   */
+  private Translation(
+      TableView view, byte[] definition, Server server, @Nullable TargetTable target) {
+    this.view = view;
+    this.definition = definition;
     this.server = server;
-    view = rules.viewOf(database, TableInfo.parse(definition));
     json = (ObjectNode) MetaJson.parse(definition, "a table definition");
     leaveOutUnselected();
+    each("cols")
+        .filter(
+            column -> column.path("generated_stored").asBoolean() && !isComputedBy(target, column))
+        .forEach(column -> column.put("generated_expr_string", ""));
     each("index_info").filter(this::cannotHold).forEach(Translation::leaveOut);
     if (server.isMariadb()) {
       demoteGeneratedPrimaryKey();
@@ -89,6 +103,35 @@ public final class Translation {
                 ? "utf8mb4_bin"
                 : charset.equals("binary") ? charset : charset + "_bin";
     return server.isMariadb() ? IN_MARIADB.getOrDefault(collation, collation) : collation;
+  }
+
+  /** The same table, with each stored generated column generated or not as the target has it. */
+  Translation fittedTo(TargetTable target) {
+    return new Translation(view, definition, server, target);
+  }
+
+  /** A stored column as TiDB has it. Null if there is none of that name. */
+  @Nullable ColumnInfo original(String name) {
+    return view.columns().stream()
+        .filter(column -> column.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * Whether the target could get another result for a generated column. MySQL and MariaDB have
+   * their own arithmetic and functions, and a TIMESTAMP is read in the time zone of the writer's
+   * session.
+   */
+  boolean mayBeComputedOtherwise(JsonNode column) {
+    return !server.isTidb()
+        || column.path("dependences").properties().stream()
+            .map(input -> ColumnText.named(json, input.getKey()))
+            .anyMatch(
+                input ->
+                    input.at("/type/Tp").asInt() == SqlType.TIMESTAMP.code()
+                        || (!input.path("generated_stored").asBoolean()
+                            && mayBeComputedOtherwise(input)));
   }
 
   public TableView view() {
@@ -155,6 +198,14 @@ public final class Translation {
     return column.isMissingNode()
         ? null
         : ColumnText.of(column, json.objectNode().put("collate", "?"));
+  }
+
+  /** Otherwise it is an ordinary column there, and the feed writes TiDB's values. */
+  private boolean isComputedBy(@Nullable TargetTable target, JsonNode column) {
+    String name = MetaJson.name(column, "name");
+    return target != null && target.hasColumn(name)
+        ? target.isGenerated(name)
+        : !mayBeComputedOtherwise(column);
   }
 
   /** A generated column may be computed from one that is left out, so only stored values go. */
@@ -265,6 +316,10 @@ public final class Translation {
         "Collate",
         collation(type.path("Charset").asText(""), type.path("Collate").asText(""), server));
     translateDefault(column, info);
+    if (Rounding.applies(info.type()) && !info.virtual()) {
+      // MySQL would round each value again, in a way that changes its last bits.
+      type.put("Flen", -1).put("Decimal", -1);
+    }
     int without =
         (server.isMariadb() && info.declared().generated() ? NOT_NULL : 0)
             | (leadsIndex(info) ? 0 : AUTO_INCREMENT);
@@ -288,6 +343,8 @@ public final class Translation {
           .matches("(?s).*\\b(vec_\\w+" + (server.isMariadb() ? "|uuid_to_bin" : "") + ")\\(.*")) {
         column.putNull("default");
       }
+    } else if (Rounding.applies(info.type())) {
+      column.put("default", Rounding.ofDefault(value, info.type()));
     } else if (kind == SqlType.JSON
         || kind == SqlType.VECTOR
         || kind.name().endsWith("TEXT")

@@ -103,7 +103,7 @@ final class HoldWatch implements AutoCloseable {
           session,
           feed.id(),
           held.ts,
-          syncpoints == null ? 0 : syncpoints.after(Math.max(held.ts, feed.upstream().now())));
+          syncpoints == null ? 0 : syncpoints.next(held.ts, feed.upstream()));
       return nextLimit(session);
     }
     return row.hold();

@@ -22,6 +22,7 @@ final class MysqlControl implements DestinationControl {
   private final Feed feed;
   private final MysqlSettings settings;
   private final Link link;
+  private boolean hasSyncpointTable;
 
   MysqlControl(Feed feed, MysqlSettings settings) {
     this.feed = feed;
@@ -81,15 +82,18 @@ final class MysqlControl implements DestinationControl {
     return row.syncTs();
   }
 
-  /** The next one lies in the future, so a feed that is behind catches up before it holds again. */
   private void mark(long primaryTs, MysqlSettings.Syncpoints syncpoints) throws SQLException {
-    long next = syncpoints.after(Math.max(primaryTs, feed.upstream().now()));
+    long next = syncpoints.next(primaryTs, feed.upstream());
     String name = DEFAULT + "/" + feed.id();
-    link.retrying(
-        session -> {
-          createSyncpointTable(session);
-          return true;
-        });
+    if (!hasSyncpointTable) {
+      link.retrying(
+          session -> {
+            createSyncpointTable(session);
+            return true;
+          });
+    }
+    // After a failure the next try creates the table again, which someone may have dropped.
+    hasSyncpointTable = false;
     long secondaryTs =
         link.transaction(
             session -> {
@@ -115,6 +119,7 @@ final class MysqlControl implements DestinationControl {
                   syncpoints.retention().toSeconds());
               return ts;
             });
+    hasSyncpointTable = true;
     if (secondaryTs != 0) {
       link.retrying(session -> session.execute("SET GLOBAL tidb_external_ts = " + secondaryTs));
     }

@@ -5,6 +5,7 @@ import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.DdlType;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.IndexInfo;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.SqlType;
@@ -30,8 +31,10 @@ import io.tideline.mysql.schema.Translation;
 import io.tideline.tikv.Tso;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -82,14 +85,17 @@ final class SchemaStep {
     }
   }
 
+  /**
+   * Whether no statement, but the feed's start or a resnapshot, brings the name into the target.
+   */
+  static boolean opens(SchemaChange change, boolean hadTable) {
+    return change.ddl() == null && !change.joint() && (!hadTable || change.bringsRows());
+  }
+
   private boolean run() throws SQLException {
     TableDefinition definition = change.definition();
     List<String> vanishing = vanishingUniqueIndexes();
-    boolean opens =
-        change.ddl() == null
-            && !change.joint()
-            && definition != null
-            && (before == null || change.bringsRows());
+    boolean opens = definition != null && opens(change, before != null);
     if (change.ddl() == null && !change.joint() && !opens && vanishing.isEmpty()) {
       record(false);
       return true;
@@ -121,7 +127,9 @@ final class SchemaStep {
                 definition.database(), definition.json(), settings.rules(), session.server());
     // Two clusters that feed each other would otherwise send a DDL round for ever.
     boolean followsDdl =
-        opens || !settings.bdrMode() || feed.upstream().wasBdrPrimary(change.commitTs());
+        opens
+            || !settings.bdrMode()
+            || (hasWork(vanishing) && feed.upstream().wasBdrPrimary(change.commitTs()));
     if (followsDdl
         && change.ddl() != null
         && !runAll(change.ddl().statements(ZoneOffset.UTC), row)) {
@@ -135,6 +143,15 @@ final class SchemaStep {
     }
     record(table != null && (followsDdl || change.bringsRows()) && review(table));
     return true;
+  }
+
+  private boolean hasWork(List<String> vanishing) {
+    Ddl ddl = change.ddl();
+    return !vanishing.isEmpty()
+        || change.joint()
+        || (ddl != null
+            && ddl.statements(ZoneOffset.UTC).stream()
+                .anyMatch(one -> !settings.rules().admittedSubjects(one).isEmpty()));
   }
 
   private boolean runAll(List<Ddl> statements, NameRow row) throws SQLException {
@@ -152,6 +169,7 @@ final class SchemaStep {
       if (!inDoubt || fingerprint.take().equals(row.fingerprint())) {
         runOne(ddl, step, fingerprint);
       }
+      round(ddl);
       intend(step + 1, "");
       fingerprint.cleanUp();
     }
@@ -167,8 +185,11 @@ final class SchemaStep {
     if (ddl.type() != DdlType.CREATE_DATABASE
         && ddl.type() != DdlType.RECOVER_DATABASE
         && ddl.type() != DdlType.DROP_DATABASE) {
-      for (Ddl.Subject subject : ddl.subjects()) {
-        use(subject.database());
+      Set<String> databases = new LinkedHashSet<>();
+      ddl.subjects().forEach(subject -> databases.add(subject.database()));
+      databases.remove(ddl.database());
+      for (String database : databases) {
+        createIfMissing(database);
       }
       use(ddl.database());
     }
@@ -193,6 +214,42 @@ final class SchemaStep {
     }
   }
 
+  /** Also runs after a crash that may have come between the statement and this. */
+  private void round(Ddl ddl) throws SQLException {
+    String sql = text.rounding(ddl, before);
+    if (sql != null) {
+      require(
+          sql,
+          "round the converted values of " + Names.quoted(ddl.database(), ddl.table()),
+          "Mend the cause.");
+    }
+  }
+
+  /** Runs a statement of the feed's own, which the table cannot do without. */
+  private void require(String sql, String purpose, String remedy) throws SQLException {
+    try {
+      session.execute(sql);
+    } catch (SQLException e) {
+      if (Errors.mayPass(e) || Errors.isOfPrivileges(e)) {
+        throw e;
+      }
+      throw new UnfitTableException(
+          "The target refuses to %s: %s. %s".formatted(purpose, Errors.describeDdl(e), remedy));
+    }
+  }
+
+  /** A view with its former query would give other rows than TiDB's, and no error. */
+  private void dropOutdatedView(Ddl ddl) throws SQLException {
+    try {
+      session.execute("DROP VIEW IF EXISTS " + Names.quoted(ddl.database(), ddl.table()));
+    } catch (SQLException e) {
+      if (Errors.mayPass(e)) {
+        throw e;
+      }
+      LOG.warn("Its former definition stays in the target: {}.", Errors.describeDdl(e));
+    }
+  }
+
   private void onRefusal(Ddl ddl, int step, SQLException e) throws SQLException {
     String problem =
         "The target refuses the DDL of %s (%s) that was committed at %s: %s."
@@ -204,7 +261,12 @@ final class SchemaStep {
     // A view holds no rows, and may read what the target does not have.
     if (!ddl.subjects().isEmpty()
         && ddl.subjects().stream().noneMatch(subject -> subject.table().holdsRows())) {
-      LOG.warn("{} The view is left as it is.", problem);
+      if (ddl.type() == DdlType.CREATE_VIEW) {
+        LOG.warn("{} The target goes without the view.", problem);
+        dropOutdatedView(ddl);
+      } else {
+        LOG.warn("{} The view is left as it is.", problem);
+      }
       return;
     }
     // Whatever is changed by hand from here on must not pass for this statement.
@@ -231,16 +293,10 @@ final class SchemaStep {
       return;
     }
     use(table.name().database());
-    try {
-      session.execute(sql);
-    } catch (SQLException e) {
-      if (Errors.mayPass(e) || Errors.isOfPrivileges(e)) {
-        throw e;
-      }
-      throw new UnfitTableException(
-          "The target refuses to create table %s: %s. Create it there by hand in a form that fits, or leave it out of the filter."
-              .formatted(table.name().quoted(), Errors.describeDdl(e)));
-    }
+    require(
+        sql,
+        "create table " + table.name().quoted(),
+        "Create it there by hand in a form that fits, or leave it out of the filter.");
   }
 
   /** False where the settings let the target keep rows that TiDB does not have. */
@@ -317,16 +373,10 @@ final class SchemaStep {
       if (target != null && target.hasIndex(name)) {
         // A task that has been replaced must change nothing.
         intend(0, "");
-        try {
-          session.execute(DdlText.dropIndex(translation, target, name));
-        } catch (SQLException e) {
-          if (Errors.mayPass(e) || Errors.isOfPrivileges(e)) {
-            throw e;
-          }
-          throw new UnfitTableException(
-              "The target refuses to drop index %s of %s, as TiDB has: %s. Drop it there by hand."
-                  .formatted(Names.quoted(name), table.quoted(), Errors.describeDdl(e)));
-        }
+        require(
+            DdlText.dropIndex(translation, target, name),
+            "drop index %s of %s, as TiDB has".formatted(Names.quoted(name), table.quoted()),
+            "Drop it there by hand.");
       }
     }
   }
@@ -336,27 +386,28 @@ final class SchemaStep {
    */
   private boolean convertsTimestamps(Ddl ddl) {
     return before != null
-        && (ddl.type() == DdlType.MODIFY_COLUMN || ddl.type() == DdlType.MULTI_SCHEMA_CHANGE)
-        && before.allColumns().stream()
+        && DdlText.mayConvert(ddl)
+        && before.rowColumns().stream()
             .anyMatch(
-                twin ->
-                    !twin.isPublic()
-                        && before.rowColumns().stream()
-                            .anyMatch(
-                                column ->
-                                    twin.name().startsWith("_Col$_" + column.name() + "_")
-                                        && (twin.type().sqlType() == SqlType.TIMESTAMP)
-                                            != (column.type().sqlType() == SqlType.TIMESTAMP)));
+                column -> isTimestamp(column) != isTimestamp(before.twinOf(column).orElse(column)));
+  }
+
+  private static boolean isTimestamp(ColumnInfo column) {
+    return column.type().sqlType() == SqlType.TIMESTAMP;
+  }
+
+  private void use(String database) throws SQLException {
+    createIfMissing(database);
+    session.execute("USE " + Names.quoted(database));
   }
 
   /** Creates a database that had no captured table when the feed began. */
-  private void use(String database) throws SQLException {
+  private void createIfMissing(String database) throws SQLException {
     if (session.number("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", database)
         != 1) {
       session.execute(
           "CREATE DATABASE IF NOT EXISTS " + Names.quoted(database) + " COLLATE utf8mb4_bin");
     }
-    session.execute("USE " + Names.quoted(database));
   }
 
   private void intend(int step, String fingerprint) throws SQLException {

@@ -149,8 +149,7 @@ final class TableQueue {
       changes.add(
           new Pending(
               Parked.of(change),
-              change.bringsRows()
-                  || (batch.schema() == null && change.ddl() == null && !change.joint())));
+              change.bringsRows() || SchemaStep.opens(change, batch.schema() != null)));
     }
   }
 

@@ -155,7 +155,8 @@ class MysqlConformanceIT {
                 table + " partitions", source.partitions(table), copy.partitions(table)));
       }
       problems.addAll(
-          Selected.differences(table, shape(source, table, target), shape(copy, table, target)));
+          Selected.differences(
+              table, shape(source, table, target, true), shape(copy, table, target, false)));
     }
     return problems;
   }
@@ -167,26 +168,30 @@ class MysqlConformanceIT {
         .toList();
   }
 
-  private static List<String> shape(Selected server, String table, TargetServer target)
-      throws SQLException {
+  private static List<String> shape(
+      Selected server, String table, TargetServer target, boolean isSource) throws SQLException {
     if (target.isTidb()) {
-      return server
-          .definition(table)
+      String definition = server.definition(table);
+      // The scripts give this name to the stored columns that depend on a session's time zone.
+      return (isSource
+              ? definition.replaceAll(
+                  "(`zoned\\w*` \\S+) GENERATED ALWAYS AS .* STORED", "$1 DEFAULT NULL")
+              : definition)
           .replaceAll(
               " AUTO_INCREMENT=\\d+| /\\*T!\\[(auto_rand_base|placement)].*?\\*/| /\\* CACHED ON \\*/|TTL_ENABLE='\\w+'",
               "")
           .lines()
           .toList();
     }
-    List<String> shape = new ArrayList<>(server.columnTexts(table));
+    List<String> shape =
+        new ArrayList<>(isSource ? server.columnTextsOfCopy(table) : server.columnTexts(table));
     server
         .indexes(table)
         .forEach(
             (name, parts) -> {
               // MariaDB has no indexes on expressions.
               if (!target.isMariadb() || !parts.contains(" null(")) {
-                // MariaDB has a primary key on a generated column as a unique one.
-                shape.add("index " + name.replace("primary_key", "PRIMARY") + " " + parts);
+                shape.add("index " + name + " " + parts);
               }
             });
     return shape;

@@ -58,7 +58,28 @@ public final class Selected implements AutoCloseable {
 
   /** Each column's name, type, collation and whether it takes NULL. */
   public List<String> columnTexts(String table) throws SQLException {
-    return columns(table).stream()
+    return textsOf(columns(table));
+  }
+
+  /** The same for a copy in MySQL, which neither computes nor rounds a stored column. */
+  public List<String> columnTextsOfCopy(String table) throws SQLException {
+    return textsOf(
+        columns(table).stream()
+            .map(
+                column ->
+                    column.extra.contains("VIRTUAL")
+                        ? column
+                        : new Column(
+                            column.name,
+                            column.type.replaceFirst("^(float|double)\\(\\d+,\\d+\\)", "$1"),
+                            column.collation,
+                            column.nullable,
+                            ""))
+            .toList());
+  }
+
+  private static List<String> textsOf(List<Column> columns) {
+    return columns.stream()
         .map(
             column ->
                 String.join(

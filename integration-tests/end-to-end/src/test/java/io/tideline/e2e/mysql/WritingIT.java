@@ -4,8 +4,12 @@ import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.varchar;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.core.destination.Destination;
 import io.tideline.e2e.SimulatedFeedTest;
 import io.tideline.harness.mysql.MysqlServer;
+import io.tideline.job.config.FeedOutput;
+import io.tideline.job.config.Flag;
+import io.tideline.job.config.ParsedFlags;
 import io.tideline.simulator.tidb.Rename;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
@@ -247,6 +251,79 @@ class WritingIT extends SimulatedFeedTest {
     feed.flags("--resnapshot=" + nameOf(orders)).restore(savepoint, 1);
 
     awaitCopied(orders);
+  }
+
+  @Test
+  void aGeneratedColumnGetsTidbsValueUnlessTheTargetComputesIt() throws Exception {
+    Table created = thirds("created");
+    Table older = thirds("older");
+    execute("CREATE DATABASE " + database);
+    execute(
+        "CREATE TABLE "
+            + nameOf(older)
+            + " (id BIGINT PRIMARY KEY, third VARCHAR(20) AS (id DIV 3) STORED) COLLATE utf8mb4_bin");
+    assertThat(CheckRun.of(cluster, server.sinkUri()).findings("warning"))
+        .filteredOn(text -> text.startsWith("Table "))
+        .singleElement()
+        .asString()
+        .contains("`older` has column `third` generated in the target");
+    cluster.begin().insert(created, 3, "TiDB's").insert(older, 3, "1").commit();
+    load(1, "");
+    cluster.begin().insert(created, 6, "TiDB's").insert(older, 6, "2").commit();
+    awaitCopied(created, older);
+
+    execute("ALTER TABLE " + nameOf(older) + " MODIFY third VARCHAR(20)");
+    cluster.begin().insert(older, 9, "TiDB's").commit();
+
+    awaitCopied(older);
+    assertThat(feed.restarts()).isZero();
+  }
+
+  @Test
+  @Tag("long")
+  void aViewThatTheTargetRefusesLosesItsFormerDefinition() throws Exception {
+    Table orders = notes("orders");
+    load(1, "");
+    awaitCopied(orders);
+    execute("CREATE VIEW %s.seen AS SELECT id FROM %s".formatted(database, nameOf(orders)));
+
+    cluster
+        .ddl()
+        .createView(database, "seen", "SELECT `id` AS `id` FROM `elsewhere`.`t`", bigint("id"))
+        .finish();
+
+    awaitCopied(orders);
+    assertThat(select("SHOW TABLES FROM " + database))
+        .flatMap(Map::values)
+        .containsExactly("orders");
+  }
+
+  @Test
+  @Tag("long")
+  void aWithdrawnStartTakesOnlyItsOwnProgressAway() throws Exception {
+    Table orders = notes("orders");
+    load(1, "");
+    awaitCopied(orders);
+    feed.cancel();
+    String ofFeed = " WHERE feed = '" + feed.id + "'";
+    long epoch =
+        Long.parseLong(select("SELECT epoch FROM tideline_cdc.feeds" + ofFeed).get(0).get("epoch"));
+    Destination destination =
+        FeedOutput.of(new ParsedFlags(Map.of(Flag.SINK_URI, List.of(server.sinkUri()))))
+            .destination();
+
+    destination.withdraw(feed.id, epoch + 1);
+    assertThat(confirmed()).isPositive();
+    destination.withdraw(feed.id, epoch);
+
+    for (String table : List.of("feeds", "writers", "names")) {
+      assertThat(select("SELECT feed FROM tideline_cdc." + table + ofFeed)).as(table).isEmpty();
+    }
+  }
+
+  private Table thirds(String name) {
+    return cluster.createTable(
+        database, name, bigint("id").primaryKey(), varchar("third", 20).generated("`id` DIV 3"));
   }
 
   private Table notes(String name) {
