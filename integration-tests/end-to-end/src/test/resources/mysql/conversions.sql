@@ -93,7 +93,7 @@ INSERT INTO t SET id = 1,
   c41 = 'é',
   c43 = 0.1,
   c44 = 2024,
-  c45 = '{"b": "1e5", "aa": 2}',
+  c45 = '{"b": ["1e5", 2]}',
   c46 = 'plain',
   c47 = NULL;
 ALTER TABLE t

@@ -4,6 +4,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.destination.Findings;
+import io.tideline.core.rules.RowEvents;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.mysql.config.MysqlSettings;
 import io.tideline.mysql.jdbc.Errors;
@@ -171,6 +172,15 @@ public record Inspection(Session session, MysqlSettings settings, Findings findi
     TableReview review = TableReview.of(table, target);
     review.errors().forEach(error -> findings.error(TABLES, subject + error));
     review.warnings().forEach(warning -> findings.warning(TABLES, subject + warning));
+    if (!settings
+        .rules()
+        .eventsOf(table.name().database(), table.name().table())
+        .equals(RowEvents.ALL)) {
+      findings.warning(
+          TABLES,
+          subject
+              + "has an event filter on its rows, so it is written as in safe-mode: an update of a row that the target lacks creates it, and tideline verify skips the table.");
+    }
     boolean keyless = table.view().identity().length == 0;
     if (keyless) {
       findings.warning(

@@ -134,7 +134,9 @@ final class Alteration {
     } else {
       addColumn(
           nameAt(column),
-          toTidb && place(last) != null ? text.slice(first, last) : null,
+          toTidb && place(last) != null && !table.changes(nameAt(column))
+              ? text.slice(first, last)
+              : null,
           Objects.requireNonNullElse(place(last), ""));
     }
   }
@@ -193,12 +195,8 @@ final class Alteration {
     }
     noteConversion(former, name);
     String place = place(last);
-    ColumnInfo original = table.original(name);
-    // The author's words would make a generated column of one that the feed writes.
-    boolean written =
-        original != null && original.declared().generated() && !target.isGenerated(former);
     clauses.add(
-        toTidb && place != null && !written
+        toTidb && place != null && !table.changes(name)
             ? text.slice(first, last)
             : "CHANGE COLUMN "
                 + Names.quoted(former)

@@ -3,6 +3,7 @@ package io.tideline.mysql.schema;
 import io.tideline.codec.schema.ColumnType;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.SqlType;
+import io.tideline.mysql.jdbc.Server;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Conversion(String column, ColumnType from, ColumnType to) {
   /** A condition for the rows that might come out differently. Null if none can. */
-  @Nullable String doubtfulRows() {
+  @Nullable String doubtfulRows(Server server) {
     String name = Names.quoted(column);
     String any = name + " IS NOT NULL";
     SqlType old = from.sqlType();
@@ -27,7 +28,12 @@ record Conversion(String column, ColumnType from, ColumnType to) {
       return switch (old) {
         case FLOAT -> any;
         case DOUBLE -> from.scale() >= 0 || from.zerofill() ? any : name + " LIKE '%e%'";
-        case JSON -> "CAST(" + name + " AS CHAR) REGEXP '(^|\\\\[|[ ,:])-?[0-9.]+e'";
+        // MySQL also puts an object's shorter keys first. MariaDB keeps TiDB's text.
+        case JSON ->
+            "CAST("
+                + name
+                + " AS CHAR) REGEXP '(^|\\\\[|[ ,:])-?[0-9.]+e'"
+                + (server.isMariadb() ? "" : " OR CAST(" + name + " AS CHAR) LIKE '%{%, \"%\": %'");
         case YEAR -> name + " = 0";
         default -> from.zerofill() ? any : null;
       };

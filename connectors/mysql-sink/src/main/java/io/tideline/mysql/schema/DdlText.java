@@ -168,7 +168,8 @@ public record DdlText(Session session, TableRules rules) {
     Alteration alteration = new Alteration(ddl.sql(), table, before, target);
     String sql = alteration.sql();
     for (Conversion conversion : alteration.conversions()) {
-      String doubtful = session.server().isTidb() ? null : conversion.doubtfulRows();
+      String doubtful =
+          session.server().isTidb() ? null : conversion.doubtfulRows(session.server());
       if (doubtful != null
           && session.number(
                   "SELECT 1 FROM " + table.name().quoted() + " WHERE " + doubtful + " LIMIT 1")

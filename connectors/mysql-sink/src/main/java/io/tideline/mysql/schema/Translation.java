@@ -305,6 +305,7 @@ public final class Translation {
       column.putNull("default");
     }
     if (server.isTidb()) {
+      translateDefaultForTidb(column, info);
       return;
     }
     if (kind == SqlType.VECTOR) {
@@ -338,9 +339,7 @@ public final class Translation {
     }
     boolean latin1 = kind.isString() && info.type().charset().equals("latin1");
     if (info.declared().defaultIsExpression()) {
-      if (value
-          .toLowerCase(Locale.ROOT)
-          .matches("(?s).*\\b(vec_\\w+" + (server.isMariadb() ? "|uuid_to_bin" : "") + ")\\(.*")) {
+      if (value.toLowerCase(Locale.ROOT).matches("(?s).*\\b(" + refusedFunctions() + ")\\(.*")) {
         column.putNull("default");
       }
     } else if (Rounding.applies(info.type())) {
@@ -355,11 +354,55 @@ public final class Translation {
           .put("default_is_expr", true)
           .put(
               "default",
-              "CONVERT(x'%s' USING %s)"
-                  .formatted(
-                      HexFormat.of().formatHex(value.getBytes(UTF_8)),
-                      latin1 ? "latin1" : "utf8mb4"));
+              // MySQL 8.0 cannot read an empty hex literal back from its own dictionary.
+              value.isEmpty()
+                  ? "''"
+                  : "CONVERT(x'%s' USING %s)"
+                      .formatted(
+                          HexFormat.of().formatHex(value.getBytes(UTF_8)),
+                          latin1 ? "latin1" : "utf8mb4"));
     }
+  }
+
+  /** The only literal default that TiDB takes for a TEXT, BLOB or JSON column is the empty one. */
+  private static void translateDefaultForTidb(ObjectNode column, ColumnInfo info) {
+    boolean isJson = info.type().sqlType() == SqlType.JSON;
+    String value = Objects.requireNonNullElse(info.declared().defaultValue(), "");
+    if (value.isEmpty()
+        || info.declared().defaultIsExpression()
+        || !(isJson || info.type().sqlType().name().endsWith("TEXT"))) {
+      return;
+    }
+    if (isJson && value.equals("null")) {
+      // TiDB stores this for the empty one.
+      column.put("default", "");
+      return;
+    }
+    // The value is what an added column gives the older rows. A MODIFY follows, with the real type.
+    ObjectNode type = (ObjectNode) column.path("type");
+    type.put("Tp", SqlType.VARCHAR.code()).put("Flen", value.getBytes(UTF_8).length);
+    if (isJson) {
+      type.put("Charset", "utf8mb4").put("Collate", "utf8mb4_bin");
+    }
+  }
+
+  /** Whether the target gets a stored column in another type, or without its expression. */
+  boolean changes(String name) {
+    ColumnInfo original = original(name);
+    JsonNode column = ColumnText.named(json, name);
+    if (original == null || column.isMissingNode()) {
+      return false;
+    }
+    ColumnInfo translated = ColumnInfo.parse(column);
+    return translated.type().sqlType() != original.type().sqlType()
+        || translated.declared().generated() != original.declared().generated();
+  }
+
+  /** A pattern for the functions that TiDB takes in a default, and the target does not. */
+  private String refusedFunctions() {
+    // MySQL takes USER() from 8.0.34 on.
+    boolean withoutUser = server.version().matches("8\\.0\\.([12]?\\d|3[0-3])(\\D.*)?");
+    return "vec_\\w+" + (server.isMariadb() ? "|uuid_to_bin" : withoutUser ? "|user" : "");
   }
 
   private boolean leadsIndex(ColumnInfo column) {

@@ -202,7 +202,7 @@ final class SchemaStep {
       if (zoned) {
         session.update("SET time_zone = ?", feed.decoding().zone().normalized().getId());
       }
-      session.execute(sql);
+      execute(sql);
     } catch (SQLException e) {
       if (Errors.mayPass(e)) {
         throw e;
@@ -225,10 +225,22 @@ final class SchemaStep {
     }
   }
 
+  /**
+   * TiDB takes some definitions, such as a TEXT with a default, only from a lax session. Where the
+   * author's was strict, the same rows give the same result either way.
+   */
+  private void execute(String sql) throws SQLException {
+    if (session.server().isTidb()) {
+      // This session writes no rows of a table, so it can stay lax.
+      session.setStrict(false);
+    }
+    session.execute(sql);
+  }
+
   /** Runs a statement of the feed's own, which the table cannot do without. */
   private void require(String sql, String purpose, String remedy) throws SQLException {
     try {
-      session.execute(sql);
+      execute(sql);
     } catch (SQLException e) {
       if (Errors.mayPass(e) || Errors.isOfPrivileges(e)) {
         throw e;
