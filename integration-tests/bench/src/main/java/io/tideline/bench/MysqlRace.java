@@ -74,21 +74,27 @@ record MysqlRace(Arena arena, MysqlServer server, Sizes sizes, Results results, 
     }
   }
 
-  /** A job loads once, so each turn is a job of its own. The first warms the scan up. */
+  /** A job loads once, so each turn is a job of its own. The first few warm the JVM up. */
   private void load(JdbcLimit limit) throws Exception {
     progress.announce("MySQL load");
     int numbers = sizes.mysqlRows() / Rows.REGIONS;
     long[] ids = LongStream.of(MysqlTable.ids(IntStream.range(0, numbers))).sorted().toArray();
-    for (int turn = 0; turn <= Math.min(MOST_SAMPLES, sizes.backlogs()); turn++) {
+    for (int round = 0; round < Math.min(MOST_WARM_UPS, sizes.mostWarmUps()); round++) {
       try (MysqlRun run = new MysqlRun(arena, server, ids.length)) {
-        Sample sample = run.load(ids);
-        results.add(LOAD, turn == 0 ? List.of() : List.of(sample), run.faults());
-      }
-      if (turn > 0) {
-        try (MysqlTable bare = bareTable()) {
-          results.add(
-              BARE_LOAD, List.of(limit.send(bare, ids, id -> false)), bare.faults(0, numbers));
+        boolean warm = run.load(ids).isWarm();
+        results.add(LOAD, List.of(), run.faults());
+        if (warm) {
+          break;
         }
+      }
+    }
+    for (int turn = 0; turn < Math.min(MOST_SAMPLES, sizes.backlogs()); turn++) {
+      try (MysqlRun run = new MysqlRun(arena, server, ids.length)) {
+        results.add(LOAD, List.of(run.load(ids)), run.faults());
+      }
+      try (MysqlTable bare = bareTable()) {
+        results.add(
+            BARE_LOAD, List.of(limit.send(bare, ids, id -> false)), bare.faults(0, numbers));
       }
     }
   }

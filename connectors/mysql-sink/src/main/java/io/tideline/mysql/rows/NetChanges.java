@@ -4,6 +4,8 @@ import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,11 @@ public record NetChanges(List<Image> deletes, List<Image> updates, List<Image> i
    *
    * @param position of the change that it comes from
    */
-  public record Image(Position position, byte[] value) {}
+  public record Image(Position position, byte[] key, byte[] value) {
+    Image(Position position, byte[] value) {
+      this(position, position.rowKey(), value);
+    }
+  }
 
   /** Whether two values under one key of TiKV look the same in the target. */
   public interface Sameness {
@@ -70,6 +76,17 @@ public record NetChanges(List<Image> deletes, List<Image> updates, List<Image> i
         (row.onlyUpdates ? updates : inserts).add(new Image(row.last.position(), after));
       }
     }
+  }
+
+  /**
+   * Lets the target finish with one page of the table before it turns to the next. Not for rows
+   * that overwrite, where the later of two with one unique value must win.
+   */
+  public void sortByKey() {
+    Comparator<Image> byKey = Comparator.comparing(Image::key, Arrays::compareUnsigned);
+    deletes.sort(byKey);
+    updates.sort(byKey);
+    inserts.sort(byKey);
   }
 
   /** Adds changes of a table without a key, where an update takes away one row and adds another. */

@@ -42,7 +42,9 @@ public final class TableWriter {
     }
   }
 
-  private static final int STATEMENT_BYTES = 512 << 10;
+  /** For a statement of over 128 KiB the driver allocates a buffer of 1 MiB each time. */
+  private static final int STATEMENT_BYTES = 96 << 10;
+
   private static final String OVERWRITE =
       "Repair the row there, or set safe-mode=true in the sink URI to overwrite it, and resume the feed";
 
@@ -106,6 +108,9 @@ public final class TableWriter {
       } else {
         net.add(lane, overwrites, this::looksSame);
       }
+    }
+    if (!overwrites) {
+      net.sortByKey();
     }
     send(
         session,
@@ -266,9 +271,7 @@ public final class TableWriter {
 
   private Row append(NetChanges.Image image, RowStatements.Shape shape, TextBuffer sql) {
     try {
-      Row row =
-          decoder.decode(
-              image.position().rowKey(), image.value(), Tso.millis(image.position().commitTs()));
+      Row row = decoder.decode(image.key(), image.value(), Tso.millis(image.position().commitTs()));
       shape.row().accept(row, sql);
       return row;
     } catch (CodecException e) {
