@@ -203,7 +203,7 @@ public final class Translation {
   /** Otherwise it is an ordinary column there, and the feed writes TiDB's values. */
   private boolean isComputedBy(@Nullable TargetTable target, JsonNode column) {
     String name = MetaJson.name(column, "name");
-    return target != null && target.hasColumn(name)
+    return (target != null && target.hasColumn(name))
         ? target.isGenerated(name)
         : !mayBeComputedOtherwise(column);
   }
