@@ -189,6 +189,30 @@
         </plugins>
       </build>
     </profile>
+    <!-- Has DuckDB, whose driver holds native code, read the CSV files. -->
+    <profile>
+      <id>duckdb</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>1.3.2.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <tideline.it.duckdb>true</tideline.it.duckdb>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs AvroIT against Apicurio Registry, a download of 100 MB, in place of a stand-in. -->
     <profile>
       <id>real-registry</id>
