@@ -61,6 +61,8 @@ final class FlinkHome {
         Stream.of(OPENED.split(" ")).map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED"),
         Stream.of(
             "-XX:TieredStopAtLevel=1",
+            // That level's default of 48 MB fills up, and the JVM then compiles nothing more.
+            "-XX:ReservedCodeCacheSize=256m",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             "-Xms128m",

@@ -11,7 +11,6 @@ import io.tideline.harness.validate.TableContents;
 import io.tideline.harness.validate.Verdict;
 import io.tideline.ledger.Ledger;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +27,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.CloseableIterable;
 
@@ -109,7 +107,7 @@ public final class IcebergTarget implements FeedTarget {
                     null,
                     check.columns(name.toString(), scope.endTs())));
             requireFiles(table, check);
-          } catch (NotFoundException | UncheckedIOException e) {
+          } catch (RuntimeException e) {
             check.malformed("at the end " + name + " cannot be read: " + e);
           }
         }
@@ -215,7 +213,7 @@ public final class IcebergTarget implements FeedTarget {
               .filter(file -> !archive.isInWarehouse(file))
               .forEach(gone::add);
         }
-      } catch (NotFoundException | UncheckedIOException | IllegalArgumentException e) {
+      } catch (RuntimeException e) {
         gone.add(e.toString());
       }
       if (!gone.isEmpty()) {
@@ -223,7 +221,8 @@ public final class IcebergTarget implements FeedTarget {
         table.refresh();
         if (table.snapshot(snapshot.snapshotId()) != null) {
           check.malformed(
-              "snapshot %d of %s has lost %s".formatted(snapshot.snapshotId(), table.name(), gone));
+              "snapshot %d of %s is kept, but a reader fails on %s"
+                  .formatted(snapshot.snapshotId(), table.name(), gone));
         }
       }
     }

@@ -147,7 +147,7 @@ class IcebergTargetTest {
     publish(table, 20, 1, 2, 3, 4);
     target.history();
     table.io().deleteFile(table.location() + "/data/1.parquet");
-    assertOnly("has lost");
+    assertOnly("is kept, but a reader fails on");
   }
 
   private void assertOnly(String problem) throws IOException {
