@@ -32,7 +32,7 @@ final class Draft implements TableOperations {
     return new BaseTable(this, name, report -> {});
   }
 
-  /** TableCommits the changes without a snapshot. */
+  /** Commits the changes without a snapshot. */
   void commit() {
     commit(changed, changed);
   }

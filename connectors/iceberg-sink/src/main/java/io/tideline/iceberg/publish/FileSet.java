@@ -91,6 +91,9 @@ final class FileSet<F extends ContentFile<F>> implements Closeable {
               Parquet.writeData(file)
                   .forTable(table)
                   .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, rowGroupBytes)
+                  // By default 100 to 10,000 rows of any size are buffered between two checks.
+                  .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1")
+                  .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "100")
                   .createWriterFunc(GenericParquetWriter::create)
                   .withSpec(table.spec())
                   .withPartition(partition)

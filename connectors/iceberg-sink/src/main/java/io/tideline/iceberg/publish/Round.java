@@ -190,9 +190,7 @@ public final class Round {
     if (change.kind() == Entry.Kind.KEEP && head.table() != null) {
       return alter(after, ts);
     }
-    if (head.table() != null && exists()) {
-      tag(ts - 1);
-    }
+    tag(ts - 1);
     target = null;
     if (change.kind() == Entry.Kind.LOAD) {
       // The staged files are in no snapshot, so upkeep would take them for orphans.
@@ -300,10 +298,11 @@ public final class Round {
       return false;
     }
     TableVersion leaving = version();
-    if (exists() && !Objects.requireNonNull(target).stamp().hasChangeAt(ts)) {
+    Target table = target();
+    if (table != null && !table.stamp().hasChangeAt(ts)) {
       context.upkeep().forget(leaving.id);
       if (heir == null) {
-        drop(leaving.id);
+        table.drop(context.lake().catalog());
       } else {
         tag(ts - 1);
         TableIdentifier spare = spareName(heir, leaving, ts);
@@ -331,17 +330,12 @@ public final class Round {
         onSnapshot();
       }
       if (present != null) {
-        drop(arriving.id);
+        present.drop(context.lake().catalog());
       }
       context.lake().catalog().renameTable(spare, arriving.id);
     }
     pass(new Head(arriving.definition, ts, ts - 1, null));
     return true;
-  }
-
-  /** A catalog that cannot rename deletes the table's directory anyway, metadata and all. */
-  private void drop(TableIdentifier id) {
-    context.lake().catalog().dropTable(id, context.settings().catalog().canRename());
   }
 
   /** Tags the syncpoints up to {@code ts}. The name must have no unpublished change up to there. */
@@ -350,13 +344,15 @@ public final class Round {
     if (syncpoints == null || head.table() == null || syncpoints.after(head.tagged()) > ts) {
       return;
     }
-    if (!exists() || Objects.requireNonNull(target).wasRolledBack()) {
+    Target table = target();
+    if (table == null || table.wasRolledBack()) {
+      // If an entry follows, it finds out whether the table is still needed.
       if (cursor.entry() == null) {
         throw lost();
       }
       return;
     }
-    Target table = Objects.requireNonNull(target);
+
     long expired =
         Tso.of(Math.max(0, System.currentTimeMillis() - syncpoints.retention().toMillis()), 0);
     // In a replay the table is past some of them, which were tagged before it moved on.
@@ -375,7 +371,7 @@ public final class Round {
    * backlog goes on to drop or replace it: then this skips to that entry, and returns null.
    */
   private @Nullable Target intact() throws Exception {
-    Target table = exists() ? target : null;
+    Target table = target();
     if (table != null
         && table.stamp().ts() >= Math.max(1, head.published())
         && !table.wasRolledBack()) {
@@ -396,7 +392,8 @@ public final class Round {
     throw lost();
   }
 
-  private boolean exists() {
+  /** The Iceberg table under the name, if there is one. */
+  private @Nullable Target target() {
     if (target == null) {
       target = Target.find(context, version().id);
     }
@@ -405,7 +402,7 @@ public final class Round {
       directories.listNamespaces();
       target = Target.find(context, version().id);
     }
-    return target != null;
+    return target;
   }
 
   private void checkColumns(Target table) {

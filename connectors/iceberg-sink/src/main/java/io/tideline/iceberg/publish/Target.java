@@ -12,7 +12,10 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.hadoop.Util;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +71,8 @@ final class Target {
     }
     // There is none if another engine has compacted the table, and expired the feed's snapshots.
     Snapshot own = Marks.newestOwn(SnapshotUtil.ancestorsOf(current.snapshotId(), table::snapshot));
-    return own != null && !Long.toString(stamp.ts()).equals(own.summary().get(Marks.TIDB_TS));
+    return own != null
+        && !Long.toString(Stamp.of(table).ts()).equals(own.summary().get(Marks.TIDB_TS));
   }
 
   /** Whether some data files lie under another partition spec than the default one. */
@@ -102,11 +106,24 @@ final class Target {
         .table(id.toString());
   }
 
-  /** TableCommits a snapshot of a {@link #draft}. */
+  /** Commits a snapshot of a {@link #draft}. */
   void commit(SnapshotUpdate<?> snapshot, Stamp next) {
     snapshot.set(Marks.TIDB_TS, Long.toString(next.ts()));
     snapshot.commit();
     stamp = next;
+  }
+
+  /** Drops the table with its files. */
+  void drop(Catalog catalog) {
+    boolean directories = catalog instanceof HadoopCatalog;
+    if (directories) {
+      // This catalog deletes the directory file by file. A hint that outlived the metadata that it
+      // names would leave a table which can be neither loaded nor dropped.
+      operations.io().deleteFile(operations.metadataFileLocation(Util.VERSION_HINT_FILENAME));
+    }
+    if (!catalog.dropTable(id, !directories)) {
+      throw new OvertakenException(id + " was not there to be dropped.");
+    }
   }
 
   /** Gives the current snapshot those of the tags that do not exist yet. */

@@ -37,8 +37,14 @@ import org.jspecify.annotations.Nullable;
 final class Publisher implements AutoCloseable {
   private static final int WORKERS = 4;
 
-  /** Beyond this much that could be published, the subtask takes no more. */
+  /** Beyond this much that could be published, the subtask slows its input down. */
   private static final long MOST_BYTES = (Round.MOST_PARTS + 1) * Round.PART_BYTES;
+
+  /**
+   * The slowest pace of input, a megabyte a second. A full stop would hold the barriers back for as
+   * long as a huge transaction takes to write, and checkpoints would time out.
+   */
+  private static final long MOST_NANOS_PER_BYTE = 1000;
 
   private static final long RETRY_MILLIS = 200;
   private static final long NO_CHECKPOINT = Long.MAX_VALUE;
@@ -52,6 +58,7 @@ final class Publisher implements AutoCloseable {
   private final AtomicLong bytes = new AtomicLong();
   private int running;
   private boolean draining;
+  private long owedNanos;
 
   /**
    * The latest global checkpoint, and those of one and two barriers ago. It also passes a name that
@@ -106,6 +113,7 @@ final class Publisher implements AutoCloseable {
       name = new Name(new Backlog(arrival.name(), store));
       names.put(arrival.name(), name);
     }
+    long before = name.backlog.bytes();
     for (Entry entry : arrival.entries()) {
       name.add(entry);
     }
@@ -114,13 +122,7 @@ final class Publisher implements AutoCloseable {
     } else {
       name.backlog.complete(arrival.completeThrough());
     }
-    while (isFull()) {
-      startRounds();
-      if (running == 0) {
-        break;
-      }
-      mailbox.yield();
-    }
+    slowDown(name.backlog.bytes() - before);
   }
 
   void onGlobalCheckpoint(long ts) {
@@ -192,6 +194,20 @@ final class Publisher implements AutoCloseable {
     Threads.stop(context.loaders());
     context.upkeep().close();
     context.lake().close();
+  }
+
+  private void slowDown(long arrivedBytes) throws InterruptedException {
+    owedNanos += arrivedBytes * MOST_NANOS_PER_BYTE;
+    while (owedNanos > 0) {
+      if (!isFull()) {
+        owedNanos = 0;
+        return;
+      }
+      long began = System.nanoTime();
+      // The operator's timer is mail too, which starts rounds and ends this wait.
+      mailbox.yield();
+      owedNanos -= System.nanoTime() - began;
+    }
   }
 
   /** An open transaction does not count, as only more input can end it. */

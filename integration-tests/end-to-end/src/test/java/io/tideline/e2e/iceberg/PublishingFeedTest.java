@@ -117,17 +117,17 @@ abstract class PublishingFeedTest extends SimulatedFeedTest {
     List<TableContents> upstream =
         tables.stream()
             .filter(table -> captured.test(table.database(), table.name()))
-            .map(
-                table ->
-                    new TableContents(
-                        table.database(),
-                        table.name(),
-                        table.columns().stream().filter(Column::stored).map(Column::name).toList(),
-                        table.rows()))
+            .map(PublishingFeedTest::contentsOf)
             .toList();
     Verdict verdict = check.verdict(upstream, copies);
     assertThat(verdict.problems()).as(verdict.summary()).isEmpty();
     assertThat(judged).isNotEmpty();
+  }
+
+  static TableContents contentsOf(Table table) {
+    List<String> columns =
+        table.columns().stream().filter(Column::stored).map(Column::name).toList();
+    return new TableContents(table.database(), table.name(), columns, table.rows());
   }
 
   private static TableContents read(

@@ -113,8 +113,8 @@ class PublishingIT extends PublishingFeedTest {
     awaitPublished();
     insert(orders, 0, 10).commit();
     Transaction large = cluster.begin().update(orders, 1, "note", "changed");
-    for (int id = 10; id < 150_000; id++) {
-      large.insert(orders, id, "x".repeat(200));
+    for (int id = 10; id < 20_000; id++) {
+      large.insert(orders, id, "x".repeat(1000));
     }
     large.commit();
     cluster.begin().delete(orders, 11).commit();
