@@ -41,10 +41,11 @@ class RecordedRowsIT {
   @ParameterizedTest
   @FieldSource("NAMES")
   void eachTargetEndsUpWithWhatSelectGave(String name, LocalStack stack) throws Exception {
-    Recording recording = Recording.load(RECORDINGS.resolve(name + ".jsonl"));
-    Recording.Label label = recording.label();
     List<String> problems = new ArrayList<>();
     for (TargetServer target : TARGETS) {
+      // A tape counts the times that it has been asked, so each feed needs its own.
+      Recording recording = Recording.load(RECORDINGS.resolve(name + ".jsonl"));
+      Recording.Label label = recording.label();
       try (Player servers = new Player(recording.tape());
           Feed feed = new Feed(stack, servers.address());
           Selected copy = new Selected(target.connect())) {
