@@ -1,5 +1,7 @@
 package io.tideline.iceberg.publish;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.core.Failures;
 import io.tideline.iceberg.backlog.Cursor;
 import io.tideline.iceberg.backlog.Entry;
@@ -13,20 +15,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,12 +94,7 @@ final class Replacement {
             creation.commitTransaction();
           };
     } else {
-      table =
-          old.draft(
-              stamp,
-              base ->
-                  base.buildReplacement(
-                      schema, spec, SortOrder.unsorted(), base.location(), properties));
+      table = old.draft(stamp, base -> replaced(base, schema, spec, properties));
       publish = files -> old.commit(files, stamp);
     }
     if (version.mapping.differenceFrom(table.schema()) != null
@@ -140,6 +144,65 @@ final class Replacement {
           (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, table.specs())));
     }
     publish.accept(append);
+  }
+
+  /**
+   * A column keeps its field id only if it keeps its name and its type. Iceberg's own replacement
+   * goes by the name alone, and its planner then reads a delete file's bounds as the wrong type.
+   */
+  private static TableMetadata replaced(
+      TableMetadata base, Schema wanted, PartitionSpec spec, Map<String, String> properties) {
+    Schema kept =
+        new Schema(
+            base.schema().columns().stream()
+                .filter(
+                    old ->
+                        old.type()
+                            .toString()
+                            .equals(String.valueOf(wanted.asStruct().fieldType(old.name()))))
+                .toList());
+    AtomicInteger lastColumnId = new AtomicInteger(base.lastColumnId());
+    Schema schema = TypeUtil.assignFreshIds(wanted, kept, lastColumnId::incrementAndGet);
+    Map<String, String> stored = new HashMap<>(properties);
+    stored.keySet().removeAll(TableProperties.RESERVED_PROPERTIES);
+    return TableMetadata.buildFrom(base)
+        .upgradeFormatVersion(
+            PropertyUtil.propertyAsInt(
+                properties, TableProperties.FORMAT_VERSION, base.formatVersion()))
+        .removeRef(SnapshotRef.MAIN_BRANCH)
+        .setCurrentSchema(schema, lastColumnId.get())
+        .setDefaultPartitionSpec(renumbered(spec, schema, base))
+        .setDefaultSortOrder(SortOrder.unsorted())
+        .setProperties(stored)
+        .build();
+  }
+
+  /** The spec for a table's next schema. A field that the table has had before keeps its id. */
+  private static PartitionSpec renumbered(PartitionSpec spec, Schema schema, TableMetadata table) {
+    ObjectNode json = JsonUtil.mapper().createObjectNode().put("spec-id", spec.specId());
+    ArrayNode fields = json.putArray("fields");
+    AtomicInteger lastFieldId = new AtomicInteger(table.lastAssignedPartitionId());
+    for (PartitionField field : spec.fields()) {
+      int source = schema.findField(spec.schema().findColumnName(field.sourceId())).fieldId();
+      String transform = field.transform().toString();
+      int id =
+          table.specs().stream()
+              .flatMap(earlier -> earlier.fields().stream())
+              .filter(
+                  earlier ->
+                      earlier.sourceId() == source
+                          && earlier.transform().toString().equals(transform))
+              .mapToInt(PartitionField::fieldId)
+              .max()
+              .orElseGet(lastFieldId::incrementAndGet);
+      fields
+          .addObject()
+          .put("name", field.name())
+          .put("transform", transform)
+          .put("source-id", source)
+          .put("field-id", id);
+    }
+    return PartitionSpecParser.fromJson(schema, json);
   }
 
   /** A catalog may pick a new location each time. Some refuse one that the client names. */

@@ -41,7 +41,10 @@ class DdlIT extends PublishingFeedTest {
                 .partitionByRange("id", 10, 20, TableSpec.MAXVALUE));
     Table one = createTable("one");
     Table other = createTable("other");
-    Table retyped = cluster.createTable("shop", "retyped", bigint("id").primaryKey(), integer("n"));
+    Table retyped =
+        cluster.createTable(
+            TableSpec.table("shop", "retyped", bigint("id").notNull(), integer("n").notNull())
+                .uniqueIndex("by_n", "n"));
     Table truncated = createTable("truncated");
     Table dropped = createTable("dropped");
     Table keyless = cluster.createTable("shop", "keyless", integer("n"));
@@ -49,7 +52,8 @@ class DdlIT extends PublishingFeedTest {
         .forEach(table -> insert(table, 0, 30).commit());
     cluster.begin().insert(retyped, 1, 1).insert(keyless, 1).insert(keyless, 1).commit();
     feed.config(
-        "force-replicate = true\n[[sink.iceberg-config.tables]]\nmatcher = ['shop.parts']\npartition = ['bucket(2, note)']");
+        "force-replicate = true\n[[sink.iceberg-config.tables]]\nmatcher = ['shop.parts']\npartition = ['bucket(2, note)']"
+            + "\n[[sink.iceberg-config.tables]]\nmatcher = ['shop.retyped']\npartition = ['n']");
     startWithRowsOf(cluster.tables(), 2);
     awaitPublished();
     Map<String, Long> loads = new HashMap<>();
@@ -88,7 +92,10 @@ class DdlIT extends PublishingFeedTest {
         .finish();
     cluster.begin().delete(one, 1).insert(other, 1, "swapped").commit();
 
-    retyped.ddl().alter(Alteration.modifyWithRewrite("n", varchar("n", 20))).finish();
+    // The key and the partitioning change their type, and snapshots of both types have deletes.
+    cluster.begin().update(retyped, retyped.keys().get(0), "id", 5).commit();
+    retyped.ddl().alter(Alteration.modifyWithRewrite("n", varchar("n", 20).notNull())).finish();
+    cluster.begin().update(retyped, retyped.keys().get(0), "id", 6).commit();
     truncated.truncate();
     dropped.drop();
     Table again = cluster.createTable("shop", "dropped", varchar("code", 9).primaryKey());

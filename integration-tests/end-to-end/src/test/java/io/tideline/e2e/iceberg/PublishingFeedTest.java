@@ -106,11 +106,17 @@ abstract class PublishingFeedTest extends SimulatedFeedTest {
     tags.forEach((ts, copies) -> check.tag("a tag", ts, copies));
     List<TableContents> copies = new ArrayList<>();
     for (TableIdentifier name : lake.names()) {
+      // Later schemas and specs must leave the earlier snapshots readable.
+      org.apache.iceberg.Table table = lake.client().loadTable(name);
+      for (Snapshot snapshot : table.snapshots()) {
+
+        GenericRows.read("", name.name(), table, snapshot.snapshotId(), List.of());
+      }
       copies.add(
           GenericRows.read(
               name.namespace().toString(),
               name.name(),
-              lake.client().loadTable(name),
+              table,
               null,
               check.columns(name.toString(), now)));
     }
