@@ -28,6 +28,12 @@
       <artifactId>tideline-state</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
+      <!-- Only the job has value expressions, so the SQL connector's jar goes without. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>

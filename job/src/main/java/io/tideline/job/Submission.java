@@ -1,10 +1,12 @@
 package io.tideline.job;
 
 import io.tideline.codec.CodecException;
+import io.tideline.codec.catalog.ReloadRule;
 import io.tideline.core.destination.Destination;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
 import io.tideline.core.settings.BadInputException;
+import io.tideline.job.config.ExpressionReview;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.FlagRemedies;
@@ -146,7 +148,9 @@ public final class Submission {
             arguments.journal().directory() != null,
             refusal),
         FlagRemedies.INSTANCE,
-        arguments.journal());
+        arguments.journal(),
+        ReloadRule.NEVER,
+        config.rules().judgesUpdates());
   }
 
   private void checkResnapshots(SourceSettings source, TikvCluster cluster) {
@@ -179,6 +183,7 @@ public final class Submission {
     try {
       long position = source.range().firstPosition();
       lease.protectStart(position, source.limits());
+      ExpressionReview.of(config, cluster, position).require(warnings);
       if (arguments.epoch() == null) {
         CatalogScan.warnings(CatalogScan.at(position, cluster, source.tables())).forEach(warnings);
         RuleReview.of(config, cluster, position).warnings().forEach(warnings);

@@ -64,6 +64,11 @@ public final class Position implements Comparable<Position>, Serializable {
     return ByteBuffer.wrap(bytes).getLong(Long.BYTES);
   }
 
+  /** Where a row's kind of change sorts within its transaction. */
+  byte rank() {
+    return bytes[KEY_OFFSET - 1];
+  }
+
   public byte[] rowKey() {
     return Arrays.copyOfRange(bytes, KEY_OFFSET, bytes.length);
   }

@@ -34,6 +34,27 @@ public record RawRow(
         new RawRow(Position.ofRow(commitTs, startTs, INSERT, key), value, null, true));
   }
 
+  /**
+   * The whole update, at the position of each half. The halves can fall in different batches, so
+   * this lets a filter judge both alike. {@link #narrowed} then makes each its half.
+   */
+  public static List<RawRow> splitWhole(
+      long commitTs, long startTs, byte[] key, byte[] value, byte[] oldValue) {
+    return List.of(
+        new RawRow(Position.ofRow(commitTs, startTs, DELETE, key), value, oldValue, false),
+        new RawRow(Position.ofRow(commitTs, startTs, INSERT, key), value, oldValue, false));
+  }
+
+  /** A row of {@link #splitWhole} as {@link #split} gives it, and any other as it is. */
+  public RawRow narrowed() {
+    if (value == null || oldValue == null || position.rank() == UPDATE) {
+      return this;
+    }
+    return position.rank() == DELETE
+        ? new RawRow(position, null, oldValue, true)
+        : new RawRow(position, value, null, true);
+  }
+
   public byte[] key() {
     return position.rowKey();
   }

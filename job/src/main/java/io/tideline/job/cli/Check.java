@@ -11,6 +11,7 @@ import io.tideline.job.cli.flink.FlinkFitness;
 import io.tideline.job.cli.records.RecordStore;
 import io.tideline.job.cli.terminal.CommandException;
 import io.tideline.job.cli.terminal.Exit;
+import io.tideline.job.config.ExpressionReview;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
@@ -105,6 +106,13 @@ final class Check {
       CatalogScan.warnings(catalog)
           .forEach(warning -> findings.add(new Finding(Level.WARNING, "Tables", warning)));
       RuleReview.of(config, cluster, now)
+          .warnings()
+          .forEach(warning -> findings.add(new Finding(Level.WARNING, "Config", warning)));
+      ExpressionReview expressions = ExpressionReview.of(config, captured);
+      expressions
+          .errors()
+          .forEach(error -> findings.add(new Finding(Level.ERROR, "Config", error)));
+      expressions
           .warnings()
           .forEach(warning -> findings.add(new Finding(Level.WARNING, "Config", warning)));
       return captured;

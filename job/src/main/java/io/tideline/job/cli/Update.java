@@ -3,6 +3,8 @@ package io.tideline.job.cli;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.terminal.Exit;
+import io.tideline.job.config.ExpressionReview;
+import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FeedOutput;
 import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
@@ -56,8 +58,13 @@ final class Update {
   private static boolean reviewRules(FeedSettings settings, Invocation invocation) {
     try {
       TikvCluster cluster = invocation.cluster(settings.asGiven());
-      RuleReview review =
-          RuleReview.of(JobArguments.config(invocation.given), cluster, cluster.pd().timestamp());
+      FeedConfig config = JobArguments.config(invocation.given);
+      long now = cluster.pd().timestamp();
+      // The feed may be far behind, with tables that are not yet as they are now.
+      ExpressionReview expressions = ExpressionReview.of(config, cluster, now);
+      expressions.errors().forEach(invocation.terminal::warn);
+      expressions.warnings().forEach(invocation.terminal::warn);
+      RuleReview review = RuleReview.of(config, cluster, now);
       review.warnings().forEach(invocation.terminal::warn);
       return !review.leaks().isEmpty();
     } catch (TikvException e) {

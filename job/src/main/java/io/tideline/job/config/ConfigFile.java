@@ -113,6 +113,10 @@ final class ConfigFile {
     return toml.contains(key);
   }
 
+  boolean isList(String key) {
+    return toml.isArray(key);
+  }
+
   boolean isTrue(String key) {
     return Objects.requireNonNullElse(
         value(key, Boolean.class, "true or false, without quotes"), false);

@@ -1,8 +1,10 @@
 package io.tideline.job.config;
 
+import io.tideline.core.rules.ValueRule;
 import io.tideline.core.settings.BadInputException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
@@ -75,6 +77,9 @@ final class ConfigLimits {
       throw table.error(
           key,
           "has an entry longer than the limit of %d characters; split it".formatted(ITEM_LENGTH));
+    }
+    if (Stream.of(ValueRule.Image.values()).anyMatch(image -> image.key.equals(key))) {
+      return;
     }
     patternsSize +=
         table.checked(

@@ -104,7 +104,12 @@ public record FeedConfig(
           TICDC_COMPATIBLE,
           "needs time-zone: give the zone that the TiCDC servers ran in, their --tz");
     }
-    RuleLists lists = new RuleLists(file, caseSensitive, notes);
+    Decoding decoding =
+        new Decoding(
+            file.parsed(TIME_ZONE, "UTC", ZoneId::of),
+            file.flag(REDACT, true),
+            FlagRemedies.INSTANCE);
+    RuleLists lists = new RuleLists(file, caseSensitive, decoding, notes);
     Limits.Reader values = new FileValues(file);
     return new FeedConfig(
         new TableSelection(
@@ -115,10 +120,7 @@ public record FeedConfig(
         Limits.read(values),
         // A shorter one could run out while the job is first deployed.
         Limits.duration(values, STUCK_DURATION, StartOptions.DEFAULT_STUCK_AFTER, "10s"),
-        new Decoding(
-            file.parsed(TIME_ZONE, "UTC", ZoneId::of),
-            file.flag(REDACT, true),
-            FlagRemedies.INSTANCE),
+        decoding,
         notes,
         file.effective());
   }

@@ -2,10 +2,12 @@ package io.tideline.job.config;
 
 import io.tideline.codec.filter.ColumnFilter;
 import io.tideline.codec.filter.TableFilter;
+import io.tideline.core.delivery.Decoding;
 import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.EventFilter;
 import io.tideline.core.rules.EventKinds;
 import io.tideline.core.rules.TableRules;
+import io.tideline.core.rules.ValueRule;
 import io.tideline.core.settings.RawSetting;
 import io.tideline.core.settings.Spelling;
 import java.util.ArrayList;
@@ -36,27 +38,26 @@ final class RuleLists {
       Map.of(
           DISPATCHERS, List.of(MATCHER, TOPIC, PARTITION, OLD_PARTITION, INDEX, COLUMNS),
           SELECTORS, List.of(MATCHER, COLUMNS),
-          EVENT_FILTERS, List.of(MATCHER, EVENTS, STATEMENTS));
+          EVENT_FILTERS,
+              Stream.concat(
+                      Stream.of(MATCHER, EVENTS, STATEMENTS),
+                      Stream.of(ValueRule.Image.values()).map(image -> image.key))
+                  .toList());
 
   private static final Map<String, List<String>> UNSUPPORTED =
-      Map.of(
-          DISPATCHERS, List.of("target-schema", "target-table"),
-          EVENT_FILTERS,
-              List.of(
-                  "ignore-insert-value-expr",
-                  "ignore-delete-value-expr",
-                  "ignore-update-old-value-expr",
-                  "ignore-update-new-value-expr"));
+      Map.of(DISPATCHERS, List.of("target-schema", "target-table"));
 
   private final ConfigFile file;
   private final boolean caseSensitive;
+  private final Decoding decoding;
   private final List<String> notes;
   private final List<NamePatterns.Written> matchers = new ArrayList<>();
   private final List<NamePatterns.Selector> selectors = new ArrayList<>();
 
-  RuleLists(ConfigFile file, boolean caseSensitive, List<String> notes) {
+  RuleLists(ConfigFile file, boolean caseSensitive, Decoding decoding, List<String> notes) {
     this.file = file;
     this.caseSensitive = caseSensitive;
+    this.decoding = decoding;
     this.notes = notes;
   }
 
@@ -162,7 +163,25 @@ final class RuleLists {
         matcher,
         events,
         entry.checked(
-            STATEMENTS, () -> statements.stream().map(EventFilter::statementPattern).toList()));
+            STATEMENTS, () -> statements.stream().map(EventFilter::statementPattern).toList()),
+        valueRules(entry));
+  }
+
+  private List<ValueRule> valueRules(ConfigFile entry) {
+    List<ValueRule> rules = new ArrayList<>();
+    for (ValueRule.Image image : ValueRule.Image.values()) {
+      List<String> alternatives =
+          entry.isList(image.key)
+              ? entry.texts(image.key)
+              : Stream.ofNullable(text(entry, image.key)).toList();
+      if (!alternatives.isEmpty()) {
+        rules.add(
+            entry.checked(
+                image.key,
+                () -> new ValueRule(image, alternatives, entry.place(image.key), decoding)));
+      }
+    }
+    return rules;
   }
 
   private TableFilter matcher(ConfigFile entry) {

@@ -87,7 +87,10 @@ class FeedConfigTest {
           [filter];gc-ttl = "1h" | Move gc-ttl above the first [section]
           [filter];rules = "a.*" | line 2: filter.rules must be a list
           [filter];rules = ["shop"] | filter.rules is wrong
-          [[filter.event-filters]];matcher = ["a.b"];ignore-insert-value-expr = "a = 1" | line 3: filter.event-filters[0].ignore-insert-value-expr is not supported
+          [[filter.event-filters]];matcher = ["a.b"];ignore-insert-value-expr = "md5(a) = 'secret'" | line 3: filter.event-filters[0].ignore-insert-value-expr is wrong: the function MD5 is not supported
+          [[filter.event-filters]];matcher = ["a.b"];ignore-delete-value-expr = ["a = 1", "a ="] | ignore-delete-value-expr is wrong: it cannot be parsed
+          [[filter.event-filters]];matcher = ["a.b"];ignore-delete-value-expr = true | must be text in quotes
+          [[filter.event-filters]];matcher = ["a.b"];ignore-insert-expr = "a = 1" | The nearest is ignore-insert-value-expr
           [[filter.event-filters]];matcher = ["a.b"];ignore-event = ["drop tabel"] | The nearest is 'drop table'
           [[filter.event-filters]];matcher = ["a.b"];ignore-sql = ["(a"] | use RE2 syntax
           ;[[filter.event-filters]];ignore-event = ["insert"] | line 2: filter.event-filters[0].matcher is missing

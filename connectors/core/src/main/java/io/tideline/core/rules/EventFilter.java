@@ -12,8 +12,13 @@ import java.util.List;
  *
  * @param events words of {@link EventKinds}
  */
-public record EventFilter(TableFilter matcher, List<String> events, List<Pattern> statements)
+public record EventFilter(
+    TableFilter matcher, List<String> events, List<Pattern> statements, List<ValueRule> values)
     implements Serializable {
+  public EventFilter(TableFilter matcher, List<String> events, List<Pattern> statements) {
+    this(matcher, events, statements, List.of());
+  }
+
   /**
    * @throws IllegalArgumentException if it is not an RE2 expression
    */

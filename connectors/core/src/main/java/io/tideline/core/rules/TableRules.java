@@ -64,7 +64,21 @@ public record TableRules(
     return new RowEvents(
         admits(database, table, "insert"),
         admits(database, table, "update"),
-        admits(database, table, "delete"));
+        admits(database, table, "delete"),
+        eventFilters.stream()
+            .filter(filter -> filter.matcher().matches(database, table))
+            .flatMap(filter -> filter.values().stream())
+            .toList());
+  }
+
+  /** Whether any expression looks at updates, and so needs both rows of one that is split. */
+  public boolean judgesUpdates() {
+    return eventFilters.stream()
+        .flatMap(filter -> filter.values().stream())
+        .anyMatch(
+            rule ->
+                rule.image() == ValueRule.Image.BEFORE_UPDATE
+                    || rule.image() == ValueRule.Image.AFTER_UPDATE);
   }
 
   /**

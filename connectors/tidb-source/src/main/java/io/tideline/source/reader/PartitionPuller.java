@@ -15,6 +15,7 @@ final class PartitionPuller implements FeedListener {
   private final Runnable onAdvance;
   private volatile long resolvedTs;
   private volatile Puller.Pull pull = Puller.Pull.NOTHING;
+  private volatile boolean keepsUpdatesWhole;
   private boolean closed;
 
   PartitionPuller(long startTs, UniqueKeys keys, TableLog log, Runnable onAdvance) {
@@ -26,6 +27,7 @@ final class PartitionPuller implements FeedListener {
   }
 
   PartitionPuller open(Puller puller, long physicalId) {
+    keepsUpdatesWhole = puller.keepsUpdatesWhole();
     pull = puller.pull(physicalId, startTs, this);
     return this;
   }
@@ -58,7 +60,10 @@ final class PartitionPuller implements FeedListener {
       byte[] value = write.value();
       byte[] old = write.oldValue();
       if (value != null && old != null && keys.columns().differ(write.key(), old, value)) {
-        rows.addAll(RawRow.split(write.commitTs(), write.startTs(), write.key(), value, old));
+        rows.addAll(
+            keepsUpdatesWhole
+                ? RawRow.splitWhole(write.commitTs(), write.startTs(), write.key(), value, old)
+                : RawRow.split(write.commitTs(), write.startTs(), write.key(), value, old));
       } else {
         rows.add(RawRow.of(write.commitTs(), write.startTs(), write.key(), value, old));
       }

@@ -13,4 +13,9 @@ interface Puller {
   }
 
   Pull pull(long physicalId, long startTs, FeedListener listener);
+
+  /** Whether each half of a split update keeps both values, for the event filters. */
+  default boolean keepsUpdatesWhole() {
+    return false;
+  }
 }

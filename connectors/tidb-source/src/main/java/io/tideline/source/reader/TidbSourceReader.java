@@ -58,6 +58,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final Map<String, TableStream> tables = new ConcurrentHashMap<>();
   private final Stalls stalls = new Stalls(tables.values(), System::currentTimeMillis);
   private final Intake intake = new Intake();
+  private final Puller puller = new ChangeLogPuller();
   private final ReaderMetrics metrics;
 
   /** The tables that are not quiet. Each is polled again when the schema's resolved ts moves. */
@@ -273,7 +274,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   }
 
   private TableStream open(TableSplit split) {
-    return new TableStream(split, barriers, this::pull, store.newLog(), ready::add);
+    return new TableStream(split, barriers, puller, store.newLog(), ready::add);
   }
 
   private @Nullable FeedEvent poll(TableStream table) {
@@ -284,14 +285,22 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     }
   }
 
-  private Puller.Pull pull(long physicalId, long startTs, FeedListener listener) {
-    if (startTs >= endTs) {
-      return Puller.Pull.NOTHING;
+  private final class ChangeLogPuller implements Puller {
+    @Override
+    public Puller.Pull pull(long physicalId, long startTs, FeedListener listener) {
+      if (startTs >= endTs) {
+        return Puller.Pull.NOTHING;
+      }
+
+      Subscription subscription =
+          changeLog.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
+      return new Puller.Pull(subscription::close, subscription::holder);
     }
 
-    Subscription subscription =
-        changeLog.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
-    return new Puller.Pull(subscription::close, subscription::holder);
+    @Override
+    public boolean keepsUpdatesWhole() {
+      return settings.judgesUpdates();
+    }
   }
 
   private void onFailure(Throwable cause) {

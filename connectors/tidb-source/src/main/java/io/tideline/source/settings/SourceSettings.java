@@ -15,6 +15,7 @@ import java.time.Duration;
  *
  * @param epoch PD's time at this submission, which tells it from others of the same feed
  * @param clusterId counts only when no state is restored; {@link #UNKNOWN_CLUSTER} if PD was down
+ * @param judgesUpdates whether a value expression needs both rows of an update that is split
  */
 public record SourceSettings(
     String feedId,
@@ -27,7 +28,8 @@ public record SourceSettings(
     StartOptions start,
     Remedies remedies,
     RunListener listener,
-    ReloadRule reloadRule)
+    ReloadRule reloadRule,
+    boolean judgesUpdates)
     implements Serializable {
   public static final long UNKNOWN_CLUSTER = 0;
 
@@ -60,12 +62,24 @@ public record SourceSettings(
         start,
         remedies,
         listener,
-        ReloadRule.NEVER);
+        ReloadRule.NEVER,
+        false);
   }
 
   public SourceSettings with(ReloadRule rule) {
     return new SourceSettings(
-        feedId, epoch, access, clusterId, range, tables, limits, start, remedies, listener, rule);
+        feedId,
+        epoch,
+        access,
+        clusterId,
+        range,
+        tables,
+        limits,
+        start,
+        remedies,
+        listener,
+        rule,
+        judgesUpdates);
   }
 
   public static boolean isFeedId(String id) {

@@ -1,13 +1,11 @@
 package io.tideline.source.table;
 
 import io.tideline.codec.catalog.SchemaChange;
-import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.Failures;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Recent;
 import io.tideline.core.delivery.TableSchema;
-import io.tideline.core.rules.RowEvents;
+import io.tideline.core.rules.RowFilter;
 import io.tideline.core.rules.TableRules;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.event.TableBatch;
@@ -48,7 +46,8 @@ public final class Delivery {
 
   private final State state;
   private final TableRules rules;
-  private final Map<String, RowEvents> events = new Recent<>(Recent.TABLES);
+  private final boolean judgesUpdates;
+  private final Map<String, RowFilter> filters = new Recent<>(Recent.TABLES);
   private final Counter rowsDelivered;
   private final Counter rowsReplayed;
   private final Counter rowsSkipped;
@@ -56,6 +55,7 @@ public final class Delivery {
   public Delivery(State state, TableRules rules, MetricGroup metrics) {
     this.state = state;
     this.rules = rules;
+    judgesUpdates = rules.judgesUpdates();
     rowsDelivered = metrics.counter("rowsDelivered");
     rowsReplayed = metrics.counter("rowsReplayed");
     rowsSkipped = metrics.counter("rowsSkipped");
@@ -137,12 +137,14 @@ public final class Delivery {
     if (rules.eventFilters().isEmpty()) {
       return rows;
     }
-    TableDefinition table = schema.definition();
-    RowEvents admitted =
-        events.computeIfAbsent(
-            schema.ts() + name,
-            unused -> rules.eventsOf(table.database(), TableInfo.parse(table.json()).name()));
-    return admitted.equals(RowEvents.ALL) ? rows : only(rows, admitted::admit);
+    RowFilter filter =
+        filters.computeIfAbsent(
+            schema.ts() + name, unused -> new RowFilter(rules, name, schema.definition()));
+    if (filter.admitsAll() && !judgesUpdates) {
+      return rows;
+    }
+    return RowBlock.of(
+        rows.toList().stream().filter(filter::admits).map(RawRow::narrowed).toList());
   }
 
   private static RowBlock only(RowBlock rows, Predicate<RawRow> wanted) {
