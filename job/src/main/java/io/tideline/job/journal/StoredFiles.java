@@ -35,6 +35,12 @@ public final class StoredFiles {
   public static String read(Path path) throws IOException {
     try (InputStream in = path.getFileSystem().open(path)) {
       return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      // Presto's S3 file system reports an absent file like any other failure.
+      if (e instanceof FileNotFoundException || path.getFileSystem().exists(path)) {
+        throw e;
+      }
+      throw new FileNotFoundException(path.toString());
     }
   }
 

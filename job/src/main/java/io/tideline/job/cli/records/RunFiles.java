@@ -93,6 +93,12 @@ public record RunFiles(Path directory, String jobId) {
         throw unreadable(metadata);
       }
       return INCOMPLETE;
+    } catch (IOException e) {
+      // Presto's S3 file system reports an absent file like any other failure.
+      if (metadata.getFileSystem().exists(metadata)) {
+        throw e;
+      }
+      return INCOMPLETE;
     }
   }
 
