@@ -3,8 +3,10 @@ package io.tideline.e2e.iceberg;
 import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.integer;
 import static io.tideline.simulator.types.Columns.varchar;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import io.tideline.core.destination.Destination;
 import io.tideline.core.destination.Destinations;
 import io.tideline.core.destination.SinkConfig;
@@ -12,6 +14,8 @@ import io.tideline.iceberg.config.LocalFiles;
 import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.TableSpec;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,6 +73,36 @@ class CatalogsIT extends LakeFeedTest {
       assertThat(command("check").output())
           .contains("error", "Check the credentials")
           .doesNotContain("another-secret");
+    }
+  }
+
+  @Test
+  void checkReachesS3WithTheLibrariesThatAreBundled() throws Exception {
+    HttpServer store =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    store.createContext(
+        "/",
+        exchange -> {
+          byte[] body =
+              "<Error><Code>NoSuchBucket</Code><Message>no bucket here</Message></Error>"
+                  .getBytes(UTF_8);
+          try (exchange) {
+            exchange.sendResponseHeaders(404, body.length);
+            exchange.getResponseBody().write(body);
+          }
+        });
+    store.start();
+    try {
+      String uri =
+          "iceberg://?catalog-type=jdbc&uri=%s&warehouse=s3://lake/&s3.endpoint=http://127.0.0.1:%d&s3.path-style-access=true&client.region=us-east-1&s3.access-key-id=test&s3.secret-access-key=test-secret"
+              .formatted(jdbcUri, store.getAddress().getPort());
+
+      assertThat(
+              CommandRun.of("check", "--pd=" + cluster.pdAddresses(), "--sink-uri=" + uri).output())
+          .contains("no bucket here")
+          .doesNotContain("test-secret");
+    } finally {
+      store.stop(0);
     }
   }
 
