@@ -12,6 +12,7 @@ import io.tideline.iceberg.config.Lake;
 import io.tideline.iceberg.config.Marks;
 import io.tideline.state.RowCursor;
 import io.tideline.tikv.Tso;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +35,7 @@ public final class Round {
 
   public static final int MOST_PARTS = 4;
 
+  private static final Duration TURN = Duration.ofSeconds(1);
   private static final Logger LOG = LoggerFactory.getLogger(Round.class);
 
   /** The name's {@link Backlog}, from another thread. */
@@ -90,12 +92,14 @@ public final class Round {
     return Lake.identifier(table.database(), TableInfo.parse(table.json()).name());
   }
 
-  public Outcome run() throws Exception {
-    Outcome outcome = null;
+  /** Returns null when it has had its turn, and should be called again after the other names. */
+  public @Nullable Outcome run() throws Exception {
+    long began = System.nanoTime();
+    Outcome outcome;
     try {
-      while (outcome == null) {
+      do {
         outcome = step();
-      }
+      } while (outcome == null && System.nanoTime() - began < TURN.toNanos());
     } catch (Target.OvertakenException | CommitFailedException | AlreadyExistsException e) {
       LOG.info("A commit lost against another, and is planned anew: {}", e.getMessage());
       return Outcome.TRY_AGAIN;
@@ -103,6 +107,7 @@ public final class Round {
     if (committed && head.table() != null && head.load() == null) {
       context.upkeep().tend(version().id);
     }
+    committed = false;
     return outcome;
   }
 

@@ -42,6 +42,9 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
   public void open() throws Exception {
+    ClassLoader job = getUserCodeClassloader();
+    getRuntimeContext()
+        .registerUserCodeClassLoaderReleaseHookIfAbsent("iceberg", () -> Leftovers.release(job));
     Backlog.Store store = Backlog.Store.of(getKeyedStateStore(), this::setCurrentKey);
     List<String> names;
     try (Stream<String> keys =

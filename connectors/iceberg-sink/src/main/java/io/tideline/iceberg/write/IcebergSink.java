@@ -23,6 +23,8 @@ public record IcebergSink(String name, Feed feed, IcebergSettings settings)
 
   @Override
   public void attach(DataStream<ChangeBatch> batches, Coordinator coordinator) {
+    // The submission has inspected the catalog, which may have been in the JobManager.
+    Leftovers.release(Thread.currentThread().getContextClassLoader());
     KeySelector<Arrival, String> byName = Arrival::name;
     SingleOutputStreamOperator<Confirmation> confirmations =
         batches

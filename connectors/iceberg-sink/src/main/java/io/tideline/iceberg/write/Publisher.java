@@ -300,13 +300,18 @@ final class Publisher implements AutoCloseable {
       awaitedCheckpoint = NO_CHECKPOINT;
       startedNanos = now;
       running++;
-      workers.execute(this::run);
+      workers.execute(() -> run(null));
     }
 
     /** Runs on a worker, as do the methods of {@link Round.Access}. */
-    private void run() {
+    private void run(@Nullable Round begun) {
       try {
-        Round.Outcome result = onTaskThread(this::begin).run();
+        Round round = begun == null ? onTaskThread(this::begin) : begun;
+        Round.Outcome result = round.run();
+        if (result == null) {
+          workers.execute(() -> run(round));
+          return;
+        }
         mailbox.execute(
             () -> {
               outcome = result;

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -39,6 +40,7 @@ class PublishingMemoryIT extends SimulatedFeedTest {
   private StandaloneFlink flink;
   private IcebergUnderTest iceberg;
   private IcebergTarget target;
+  private String jarId;
   private String job;
   private long startTs;
 
@@ -94,13 +96,32 @@ class PublishingMemoryIT extends SimulatedFeedTest {
     assertHolds(List.of(table));
   }
 
+  /** Flink's default metaspace holds the classes of fewer jobs than these. */
+  @Test
+  void endedJobsLeaveNoClassesBehind() throws Exception {
+    Table table = createTable("orders");
+    submit();
+    for (int resumed = 0; resumed < 11; resumed++) {
+      insert(table, resumed, resumed + 1).update(table, 0, "note", "job " + resumed).commit();
+      awaitPublished();
+      submit(flink.rest().stopWithSavepoint(job, dir.resolve("savepoints")));
+    }
+    awaitPublished();
+    assertHolds(List.of(table));
+  }
+
   private void submit() throws IOException {
     startTs = cluster.now();
+    jarId = flink.rest().upload(iceberg.jobJar(Checkout.ROOT));
+    submit(null);
+  }
+
+  private void submit(@Nullable String savepoint) {
     job =
         flink
             .rest()
             .run(
-                flink.rest().upload(iceberg.jobJar(Checkout.ROOT)),
+                jarId,
                 List.of(
                     "--pd=" + cluster.pdAddresses(),
                     "--sink-uri=" + target.sinkUri(),
@@ -108,7 +129,7 @@ class PublishingMemoryIT extends SimulatedFeedTest {
                     "--start-ts=" + startTs,
                     "--startup=initial"),
                 1,
-                null,
+                savepoint,
                 Map.of(
                     "execution.checkpointing.interval",
                     "2s",
