@@ -36,6 +36,12 @@
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -58,6 +64,50 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <includeScope>runtime</includeScope>
               <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+          <!-- What IcebergPeerMain runs on, beside Flink and the SQL connector. -->
+          <execution>
+            <id>iceberg-peer</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/iceberg-peer</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                  <version>${iceberg.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-client-api</artifactId>
+                  <version>${hadoop.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-client-runtime</artifactId>
+                  <version>${hadoop.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-api-java-uber</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-planner-loader</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-runtime</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

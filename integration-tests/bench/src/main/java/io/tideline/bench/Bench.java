@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "tideline bench",
     description =
-        "Measures Tideline beside Flink CDC's tidb-cdc and a bare Kafka producer, on a prepared feed and a real broker. Exits with 1 if its output is wrong; a missed target is only reported.")
+        "Measures Tideline beside Flink CDC's tidb-cdc and a bare Kafka producer, on a prepared feed and a real broker; and its files and Iceberg tables beside a bare writer and Iceberg's Flink sink. Exits with 1 if its output is wrong; a missed target is only reported.")
 public final class Bench implements Callable<Integer> {
   private static final int FAILED = 1;
   private static final int REFUSED = 2;
@@ -118,6 +118,10 @@ public final class Bench implements Callable<Integer> {
     }
     if (wanted.contains(Ratio.MANY_TABLES)) {
       growth.tables();
+    }
+    new LakeRace(arena, sizes, results, progress).run(wanted);
+    if (wanted.contains(Ratio.ICEBERG_SCAN)) {
+      new ScanAfterUpdates(arena, sizes, results, progress).run();
     }
     if (mysqld != null && wanted.stream().anyMatch(Ratio::needsMysql)) {
       new MysqlRace(arena, arena.startMysql(mysqld), sizes, results, progress).run(wanted);

@@ -2,6 +2,7 @@ package io.tideline.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tideline.bench.contender.FileLimitMain;
 import io.tideline.bench.contender.LimitMain;
 import io.tideline.demo.Workspace;
 import io.tideline.harness.Loopback;
@@ -25,8 +26,11 @@ final class Contender implements AutoCloseable {
   enum Kind {
     TIDELINE,
     TIDELINE_MYSQL,
+    TIDELINE_ICEBERG,
     PEER,
-    LIMIT
+    ICEBERG_PEER,
+    LIMIT,
+    FILE_LIMIT
   }
 
   static final class EndedException extends IllegalStateException {
@@ -157,17 +161,25 @@ final class Contender implements AutoCloseable {
     Path modules = workspace.root().resolve("integration-tests");
     Path bench = modules.resolve("bench/target");
     return switch (kind) {
-      case TIDELINE, TIDELINE_MYSQL ->
-          List.of(
-              "-Dlog4j2.configurationFile=classpath:flink-log4j2.properties",
-              "-cp",
-              path(
-                  workspace.flinkJars().resolve("*"),
-                  kind == Kind.TIDELINE
-                      ? workspace.jobJar()
-                      : workspace.root().resolve("mysql-job/target/tideline-mysql.jar"),
-                  bench.resolve("classes")),
-              "io.tideline.bench.contender.TidelineMain");
+      case TIDELINE -> onFlink(workspace, "TidelineMain", workspace.jobJar());
+      case TIDELINE_MYSQL ->
+          onFlink(
+              workspace,
+              "TidelineMain",
+              workspace.root().resolve("mysql-job/target/tideline-mysql.jar"));
+      case TIDELINE_ICEBERG ->
+          onFlink(
+              workspace,
+              "TidelineMain",
+              workspace.root().resolve("iceberg-job/target/tideline-iceberg.jar"));
+      case ICEBERG_PEER ->
+          onFlink(
+              workspace,
+              "IcebergPeerMain",
+              workspace.root().resolve("connectors/flink-connector/target/tideline-connector.jar"),
+              bench.resolve("iceberg-peer/*"));
+      case FILE_LIMIT ->
+          List.of("-cp", path(bench.resolve("lib/*")), FileLimitMain.class.getName());
       case LIMIT -> List.of("-cp", path(bench.resolve("lib/*")), LimitMain.class.getName());
       // The connector replaces classes of TiKV's client, so its jar must come first.
       case PEER ->
@@ -179,6 +191,18 @@ final class Contender implements AutoCloseable {
                   modules.resolve("bench-peer/target/classes")),
               "io.tideline.peer.PeerMain");
     };
+  }
+
+  private static List<String> onFlink(Workspace workspace, String mainClass, Path... jars) {
+    return List.of(
+        "-Dlog4j2.configurationFile=classpath:flink-log4j2.properties",
+        "-cp",
+        String.join(
+            File.pathSeparator,
+            path(workspace.flinkJars().resolve("*")),
+            path(jars),
+            path(workspace.root().resolve("integration-tests/bench/target/classes"))),
+        "io.tideline.bench.contender." + mainClass);
   }
 
   private static String path(Path... entries) {

@@ -90,12 +90,30 @@ final class OutputCheck {
         withoutOldRow);
   }
 
+  /** Takes a CSV line that has the new row only, and no comma inside a value. */
+  void acceptCsv(String line) {
+    List<String> fields = List.of(line.replace("\"", "").split(",", -1));
+    try {
+      List<String> data = fields.subList(3, fields.size());
+      int number = note(data);
+      wrong +=
+          fields.get(0).equals(rows.before(number) == null ? "I" : "U")
+                  && shows(data, rows.after(number))
+              ? 0
+              : 1;
+      follow(number);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      wrong++;
+    }
+  }
+
+  /** Takes a row of a table, where neither order nor history shows. */
+  void acceptRow(List<String> data) {
+    wrong += shows(data, rows.after(note(data))) ? 0 : 1;
+  }
+
   private long judge(String type, List<String> data, List<String> old) {
-    long id = Long.parseLong(data.get(0));
-    int number = (int) (id % Rows.IDS_PER_REGION);
-    BitSet region = seen.get((int) (id / Rows.IDS_PER_REGION));
-    duplicated += region.get(number) ? 1 : 0;
-    region.set(number);
+    int number = note(data);
     Rows.Image before = commitTs == null ? null : rows.before(number);
     boolean rightKind =
         old.isEmpty()
@@ -103,6 +121,20 @@ final class OutputCheck {
             : type.equals("UPDATE") && old.get(0).equals(data.get(0)) && shows(old, before);
     wrong += rightKind && shows(data, rows.after(number)) ? 0 : 1;
     withoutOldRow += before != null && old.isEmpty() ? 1 : 0;
+    return follow(number);
+  }
+
+  /** Counts a row as seen, and returns its number. */
+  private int note(List<String> data) {
+    long id = Long.parseLong(data.get(0));
+    int number = (int) (id % Rows.IDS_PER_REGION);
+    BitSet region = seen.get((int) (id / Rows.IDS_PER_REGION));
+    duplicated += region.get(number) ? 1 : 0;
+    region.set(number);
+    return number;
+  }
+
+  private long follow(int number) {
     long ts = commitTs == null ? 0 : commitTs.applyAsLong(number);
     outOfOrder += ts < lastTs ? 1 : 0;
     lastTs = ts;

@@ -13,7 +13,10 @@ enum Ratio {
   MEMORY_10X("<=", 1.2),
   LAG("<=", 1.25),
   MYSQL_VS_LIMIT(">=", 0.7),
-  MYSQL_LAG("<=", 1);
+  MYSQL_LAG("<=", 1),
+  FILES_VS_LIMIT(">=", 0.5),
+  ICEBERG_VS_PEER(">=", 1.5),
+  ICEBERG_SCAN("<=", 2);
 
   private final String relation;
   private final double target;

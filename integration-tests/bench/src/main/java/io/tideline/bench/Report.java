@@ -26,7 +26,7 @@ final class Report {
     results.ratios.forEach(
         (ratio, value) ->
             report.line(
-                "%-14s %6.2f  %-8s %s",
+                "%-15s %6.2f  %-8s %s",
                 ratio, value, ratio.target(), ratio.holds(value) ? "holds" : "MISSED"));
     return report.text.toString().strip();
   }

@@ -191,6 +191,7 @@ final class Run implements AutoCloseable {
         cluster.changes.busyRegions().forEach(region -> words.add(region.toString()));
         yield words;
       }
+      default -> throw new IllegalArgumentException(entry.name() + " does not write to Kafka");
     };
   }
 

@@ -19,6 +19,11 @@ record Sizes(
     return rows / 2;
   }
 
+  /** Those that an Iceberg table takes before it is scanned. */
+  int icebergCommits() {
+    return equals(QUICK) ? 50 : 500;
+  }
+
   /** About as many bytes. */
   int wideRows() {
     return rows / 4;

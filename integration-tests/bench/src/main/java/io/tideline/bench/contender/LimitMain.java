@@ -57,12 +57,20 @@ public final class LimitMain implements StreamObserver<ChangeDataEvent> {
   }
 
   private static AutoCloseable start(List<String> words) {
+    return drain(
+        words.get(0),
+        words.subList(4, words.size()),
+        new LimitMain(words.get(1), words.get(2), Integer.parseInt(words.get(3))));
+  }
+
+  /** Subscribes to some regions of a store. */
+  static AutoCloseable drain(
+      String store, List<String> regions, StreamObserver<ChangeDataEvent> frames) {
     ManagedChannel channel =
-        NettyChannelBuilder.forTarget(words.get(0)).usePlaintext().directExecutor().build();
+        NettyChannelBuilder.forTarget(store).usePlaintext().directExecutor().build();
     StreamObserver<ChangeDataRequest> requests =
-        ChangeDataGrpc.newStub(channel)
-            .eventFeedV2(new LimitMain(words.get(1), words.get(2), Integer.parseInt(words.get(3))));
-    for (String region : words.subList(4, words.size())) {
+        ChangeDataGrpc.newStub(channel).eventFeedV2(frames);
+    for (String region : regions) {
       requests.onNext(ChangeDataRequest.newBuilder().setRegionId(Long.parseLong(region)).build());
     }
     return channel::shutdownNow;

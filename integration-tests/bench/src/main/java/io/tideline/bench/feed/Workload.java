@@ -33,6 +33,12 @@ public enum Workload {
         .collect(Collectors.joining(", ", "ROW<`id` BIGINT, ", ">"));
   }
 
+  /** The values of a row, in the order of the columns. */
+  public Object[] row(long id, Random random) {
+    return Stream.concat(Stream.of(id), fields().stream().map(field -> field.values.apply(random)))
+        .toArray();
+  }
+
   /** All but the id, which is in the key. */
   List<Field> fields() {
     return this == SYSBENCH
