@@ -48,6 +48,7 @@ public final class Publisher implements AutoCloseable {
   private @Nullable Planner planner;
 
   private long publishedSerial;
+  private long firstCheckpoint = Long.MAX_VALUE;
   private boolean tidied;
 
   /**
@@ -90,6 +91,7 @@ public final class Publisher implements AutoCloseable {
   }
 
   public byte[] snapshot(long checkpointId) throws IOException {
+    firstCheckpoint = Math.min(firstCheckpoint, checkpointId);
     if (planner == null) {
       return Manifest.FORMAT.pack(restored);
     }
@@ -117,7 +119,8 @@ public final class Publisher implements AutoCloseable {
     long published = due == null ? 0 : publish(due.getValue());
     planner.onPublished(publishedSerial);
     byCheckpoint.headMap(checkpointId, true).clear();
-    if (!tidied) {
+    // Only a barrier of this run shows that every writer has greeted.
+    if (!tidied && checkpointId >= firstCheckpoint) {
       files.deleteOfOtherWriters(workers, writers);
       tidied = true;
     }
@@ -189,7 +192,7 @@ public final class Publisher implements AutoCloseable {
       warnOfRepeats();
       return restored.notBefore(stored);
     }
-    if (stored != null && restored.steps() > 0 && !restored.continues(stored)) {
+    if (stored != null && stored.steps() > 0 && restored.steps() > 0 && !restored.continues(stored)) {
       warnOfRepeats();
     }
     Manifest owed =

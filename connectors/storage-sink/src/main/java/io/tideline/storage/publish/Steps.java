@@ -76,7 +76,10 @@ final class Steps {
     Step last = steps.get(steps.size() - 1);
     if (last.isSchema()) {
       for (Step step : steps) {
-        store.put(step.path(), step.source().getBytes(UTF_8));
+        // A start at the ts of a statement must not replace the file that has its text.
+        if (store.size(step.path()) == Store.ABSENT) {
+          store.put(step.path(), step.source().getBytes(UTF_8));
+        }
       }
       return;
     }
