@@ -94,7 +94,22 @@
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.flink</groupId>
-                  <artifactId>flink-table-api-java-uber</artifactId>
+                  <artifactId>flink-table-common</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-api-java</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-api-bridge-base</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-table-api-java-bridge</artifactId>
                   <version>${flink.version}</version>
                 </artifactItem>
                 <artifactItem>

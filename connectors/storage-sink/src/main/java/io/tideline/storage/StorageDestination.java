@@ -56,24 +56,10 @@ final class StorageDestination implements Destination {
   }
 
   @Override
-  public @Nullable String refusalOfCheckpointGap(Duration gap) {
-    Duration most = settings.flushInterval();
-    return most == null || gap.compareTo(most) <= 0
-        ? null
-        : "flush-interval is %d ms, but files are published at Flink's checkpoints, which are %d ms apart. Lower execution.checkpointing.interval, or remove flush-interval."
-            .formatted(most.toMillis(), gap.toMillis());
-  }
-
-  @Override
   public Review check(Collection<TableDefinition> tables, Duration gcTtl)
       throws InterruptedException {
     Findings findings = new Findings();
     checkPrefix(findings);
-    if (settings.flushInterval() != null) {
-      findings.ok(
-          "flush-interval",
-          "an upper bound: each Flink checkpoint publishes files, so set execution.checkpointing.interval for larger ones");
-    }
     for (TableDefinition table : tables) {
       try {
         settings.rules().viewOf(table.database(), TableInfo.parse(table.json()));

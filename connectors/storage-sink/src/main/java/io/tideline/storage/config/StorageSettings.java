@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that the sink URI and the config file say to this destination.
  *
- * @param flushInterval the longest that rows may wait for their file; null for no limit
  * @param spoolDirectory null for Flink's directory for temporary files
  * @param effective the settings by key, without secrets
  */
@@ -39,7 +38,7 @@ public record StorageSettings(
     boolean columnIds,
     int workers,
     int fileBytes,
-    @Nullable Duration flushInterval,
+    
     long spoolBytes,
     @Nullable String spoolDirectory,
     TableRules rules,
@@ -73,7 +72,7 @@ public record StorageSettings(
         options.get(COLUMN_IDS).flag(),
         (int) options.number(WORKER_COUNT, 1, 512),
         (int) options.number(FILE_SIZE, 1 << 10, 512 << 20),
-        options.has(FLUSH_INTERVAL) ? options.get(FLUSH_INTERVAL).timeout() : null,
+        
         options.number(SPOOL_QUOTA, 1 << 20, 1L << 50),
         options.has(SPOOL_DIRECTORY) ? spoolDirectory(options.get(SPOOL_DIRECTORY)) : null,
         config.rules(),
@@ -120,7 +119,8 @@ public record StorageSettings(
           .error(
               "must be none: a transaction can span files; remove it, and load up to the checkpoint-ts in the file metadata");
     }
-    options.ignore("without file-expiration-days", CLEANUP_SCHEDULE);
+    options.ignore("here: each Flink checkpoint publishes files, so set execution.checkpointing.interval", FLUSH_INTERVAL);
+options.ignore("without file-expiration-days", CLEANUP_SCHEDULE);
     options.ignore("here; worker-count says how many files are sent at once", FLUSH_CONCURRENCY);
   }
 }

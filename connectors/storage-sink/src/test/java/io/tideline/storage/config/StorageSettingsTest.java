@@ -103,6 +103,11 @@ class StorageSettingsTest {
   }
 
   @Test
+  void aFlushIntervalNamesWhatTakesItsPlace() {
+    assertThat(parse("s3://b?protocol=csv&flush-interval=2s").notes()).singleElement().asString().contains("flush-interval", "execution.checkpointing.interval");
+  }
+
+  @Test
   void theManualHasEverySettingWithItsDefault() throws IOException {
     List<String> page = Files.readAllLines(Path.of("../../docs/storage.md"));
     for (Parameter parameter : Parameter.values()) {
