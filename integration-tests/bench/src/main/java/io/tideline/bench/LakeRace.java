@@ -32,10 +32,8 @@ record LakeRace(Arena arena, Sizes sizes, Results results, Screen progress) {
       results.ratios.put(Ratio.FILES_VS_LIMIT, speed(FILES) / speed(BARE));
     }
     if (wanted.contains(Ratio.ICEBERG_VS_PEER)) {
-      for (int pass = 0; pass < sizes.passes(); pass++) {
-        iceberg();
-        icebergPeer();
-      }
+      iceberg();
+      icebergPeer();
       arena.discard(THEIRS.kind());
       results.ratios.put(Ratio.ICEBERG_VS_PEER, speed(OURS) / speed(THEIRS));
     }
