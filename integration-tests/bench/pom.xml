@@ -122,6 +122,16 @@
                   <artifactId>flink-table-runtime</artifactId>
                   <version>${flink.version}</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-cep</artifactId>
+                  <version>${flink.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.ibm.icu</groupId>
+                  <artifactId>icu4j</artifactId>
+                  <version>67.1</version>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>

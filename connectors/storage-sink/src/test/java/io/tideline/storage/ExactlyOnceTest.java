@@ -263,6 +263,23 @@ class ExactlyOnceTest {
   }
 
   @Test
+  void aTablesIdCanBeItsPathAndBackslashesItsQuotes() throws Exception {
+    StorageSettings settings =
+        StorageSettings.parse(
+            "s3://b?protocol=csv&use-table-id-as-path=true&date-separator=year&file-index-digit=6&quote=&delimiter=|@",
+            SinkConfig.EMPTY);
+    batches.add(Batches.inserts("t|", Batches.START, List.of("a|@\r\n\\N")));
+    try (Attempt attempt = new Attempt("feed", 1, 1, NONE, settings)) {
+      attempt.runTo(1);
+    }
+    long version = Batches.START - 1;
+    assertThat(store.list("1/meta")).singleElement().asString().startsWith("schema_" + version);
+    assertThat(store.published.get("1/" + version + "/2024/CDC000001.csv"))
+        .asString(UTF_8)
+        .isEqualTo("I|@t\\||@db|@0|@a\\|\\@\\r\\n\\\\N\r\n");
+  }
+
+  @Test
   void aThousandBusyTablesWaitOnDiskAndGetOneFileEach() throws Exception {
     int tables = 1000;
     List<String> notes = List.of("x".repeat(10_000));

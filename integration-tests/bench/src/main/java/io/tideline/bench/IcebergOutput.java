@@ -29,10 +29,10 @@ final class IcebergOutput {
     directory = warehouse.resolve(PreparedCluster.DATABASE).resolve(PreparedCluster.BUSY_TABLE);
   }
 
-  /** The sink URI that has Tideline write there. */
-  static String sinkUri(Path warehouse, String commitInterval) {
-    return "iceberg://?catalog-type=hadoop&warehouse=%s&commit-interval=%s"
-        .formatted(warehouse.toUri(), commitInterval);
+  /** The sink URI that has Tideline commit there at each checkpoint. */
+  static String sinkUri(Path warehouse) {
+    return "iceberg://?catalog-type=hadoop&warehouse=%s&commit-interval=0s"
+        .formatted(warehouse.toUri());
   }
 
   /** Those that brought changes, and so not those of compaction. */

@@ -59,9 +59,8 @@ record LakeRace(Arena arena, Sizes sizes, Results results, Screen progress) {
               prefix.toUri() + "?protocol=csv&date-separator=none",
               run.dir),
           output,
-          sizes,
-          warmUps(),
-          results);
+          sizes.rows(),
+          warmUps());
       return output.meanLineBytes();
     }
   }
@@ -85,7 +84,7 @@ record LakeRace(Arena arena, Sizes sizes, Results results, Screen progress) {
               return new OutputCheck.Faults(Math.max(0, -surplus), Math.max(0, surplus), 0, 0, 0);
             }
           };
-      run.measure(words, output, sizes, MOST_LIMIT_WARM_UPS, results);
+      run.measure(words, output, sizes.rows(), MOST_LIMIT_WARM_UPS);
       Files.delete(file);
     }
   }
@@ -95,11 +94,10 @@ record LakeRace(Arena arena, Sizes sizes, Results results, Screen progress) {
     try (LakeRun run = begin(OURS)) {
       Path warehouse = run.dir.resolve("warehouse");
       run.measure(
-          feedWords(run.cluster.pdAddresses(), IcebergOutput.sinkUri(warehouse, "1ms"), run.dir),
+          feedWords(run.cluster.pdAddresses(), IcebergOutput.sinkUri(warehouse), run.dir),
           new IcebergOutput(warehouse).checkedBy(run.check),
-          sizes,
-          warmUps(),
-          results);
+          sizes.icebergRows(),
+          warmUps());
     }
   }
 
@@ -115,13 +113,13 @@ record LakeRace(Arena arena, Sizes sizes, Results results, Screen progress) {
               warehouse.toUri().toString(),
               run.dir.resolve("checkpoints").toUri().toString());
       run.measure(
-          words, new IcebergOutput(warehouse).checkedBy(run.check), sizes, warmUps(), results);
+          words, new IcebergOutput(warehouse).checkedBy(run.check), sizes.icebergRows(), warmUps());
     }
   }
 
   private LakeRun begin(Entry entry) throws IOException {
     progress.announce(entry.name());
-    return new LakeRun(arena, entry);
+    return new LakeRun(arena, entry, sizes, results);
   }
 
   private int warmUps() {

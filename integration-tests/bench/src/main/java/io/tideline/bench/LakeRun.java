@@ -33,8 +33,12 @@ final class LakeRun implements AutoCloseable {
 
   private final Entry entry;
   private final Contender contender;
+  private final Results results;
+  private final int backlogs;
 
-  LakeRun(Arena arena, Entry entry) throws IOException {
+  LakeRun(Arena arena, Entry entry, Sizes sizes, Results results) throws IOException {
+    this.results = results;
+    backlogs = sizes.backlogs();
     this.entry = entry;
     Rows rows = arena.rows(entry.workload());
     cluster = new PreparedCluster(rows, 1, 0);
@@ -44,19 +48,18 @@ final class LakeRun implements AutoCloseable {
   }
 
   /** Starts the feed, and measures backlogs one after another, after a warm-up. */
-  void measure(List<String> words, Output output, Sizes sizes, int mostWarmUps, Results results)
-      throws Exception {
+  void measure(List<String> words, Output output, int rows, int mostWarmUps) throws Exception {
     contender.startFeed(words);
     await(
         contender, "the table's subscription", START_LIMIT, cluster.changes::isBusyTableSubscribed);
     for (int round = 0; round < mostWarmUps; round++) {
-      if (backlog(output, sizes.rows()).isWarm()) {
+      if (backlog(output, rows).isWarm()) {
         break;
       }
     }
     List<Sample> samples = new ArrayList<>();
-    while (samples.size() < sizes.backlogs()) {
-      samples.add(backlog(output, sizes.rows()));
+    while (samples.size() < backlogs) {
+      samples.add(backlog(output, rows));
     }
     contender.stopFeed();
     results.add(entry, samples, output.faults(cluster.changes.commits.numbers()));

@@ -84,8 +84,7 @@ record ScanAfterUpdates(Arena arena, Sizes sizes, Results results, Screen progre
     long before = cluster.now();
     List<String> words =
         new ArrayList<>(
-            LakeRace.feedWords(
-                cluster.pdAddresses(), IcebergOutput.sinkUri(warehouse, "1ms"), dir));
+            LakeRace.feedWords(cluster.pdAddresses(), IcebergOutput.sinkUri(warehouse), dir));
     words.add("-Dexecution.checkpointing.interval=200ms");
     contender.startFeed(words);
     IcebergOutput output = new IcebergOutput(warehouse);

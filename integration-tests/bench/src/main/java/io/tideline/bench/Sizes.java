@@ -19,6 +19,11 @@ record Sizes(
     return rows / 2;
   }
 
+  /** Of a backlog for Iceberg, whose check must apply each delete to every earlier file. */
+  int icebergRows() {
+    return rows / 2;
+  }
+
   /** Those that an Iceberg table takes before it is scanned. */
   int icebergCommits() {
     return equals(QUICK) ? 50 : 500;

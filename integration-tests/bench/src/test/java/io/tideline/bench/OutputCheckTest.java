@@ -53,6 +53,16 @@ class OutputCheckTest {
     assertThat(faults()).isEqualTo(new Faults(0, 0, 0, 1, 1));
   }
 
+  @Test
+  void aCsvLineOfTheWrongKindAndATableRowWithOtherValues() {
+    OutputCheck check = new OutputCheck(ROWS, number -> 10 + number);
+    String values = String.join(",", ROWS.after(0).texts());
+    check.acceptCsv("\"I\",\"t0\",\"bench\",%d,%s".formatted(Rows.id(0, 0), values));
+    check.acceptCsv("\"U\",\"t0\",\"bench\",%d,%s".formatted(Rows.id(1, 0), values));
+    check.acceptRow(List.of("" + Rows.id(2, 0), "1", "c", "pad"));
+    assertThat(check.faults(1)).isEqualTo(new Faults(1, 0, 2, 0, 0));
+  }
+
   private Faults faults() {
     OutputCheck check = new OutputCheck(ROWS, number -> 10 + number);
     messages.forEach(message -> check.accept(message.getBytes(UTF_8)));

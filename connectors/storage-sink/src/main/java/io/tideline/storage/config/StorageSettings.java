@@ -20,7 +20,6 @@ import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.RawSetting;
 import java.io.Serializable;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,6 @@ public record StorageSettings(
     boolean columnIds,
     int workers,
     int fileBytes,
-    
     long spoolBytes,
     @Nullable String spoolDirectory,
     TableRules rules,
@@ -72,7 +70,6 @@ public record StorageSettings(
         options.get(COLUMN_IDS).flag(),
         (int) options.number(WORKER_COUNT, 1, 512),
         (int) options.number(FILE_SIZE, 1 << 10, 512 << 20),
-        
         options.number(SPOOL_QUOTA, 1 << 20, 1L << 50),
         options.has(SPOOL_DIRECTORY) ? spoolDirectory(options.get(SPOOL_DIRECTORY)) : null,
         config.rules(),
@@ -119,8 +116,10 @@ public record StorageSettings(
           .error(
               "must be none: a transaction can span files; remove it, and load up to the checkpoint-ts in the file metadata");
     }
-    options.ignore("here: each Flink checkpoint publishes files, so set execution.checkpointing.interval", FLUSH_INTERVAL);
-options.ignore("without file-expiration-days", CLEANUP_SCHEDULE);
+    options.ignore(
+        "here: each Flink checkpoint publishes files, so set execution.checkpointing.interval",
+        FLUSH_INTERVAL);
+    options.ignore("without file-expiration-days", CLEANUP_SCHEDULE);
     options.ignore("here; worker-count says how many files are sent at once", FLUSH_CONCURRENCY);
   }
 }

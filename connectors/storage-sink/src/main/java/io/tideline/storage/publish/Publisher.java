@@ -192,7 +192,10 @@ public final class Publisher implements AutoCloseable {
       warnOfRepeats();
       return restored.notBefore(stored);
     }
-    if (stored != null && stored.steps() > 0 && restored.steps() > 0 && !restored.continues(stored)) {
+    if (stored != null
+        && stored.steps() > 0
+        && restored.steps() > 0
+        && !restored.continues(stored)) {
       warnOfRepeats();
     }
     Manifest owed =

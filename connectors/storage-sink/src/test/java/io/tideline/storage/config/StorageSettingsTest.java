@@ -104,7 +104,10 @@ class StorageSettingsTest {
 
   @Test
   void aFlushIntervalNamesWhatTakesItsPlace() {
-    assertThat(parse("s3://b?protocol=csv&flush-interval=2s").notes()).singleElement().asString().contains("flush-interval", "execution.checkpointing.interval");
+    assertThat(parse("s3://b?protocol=csv&flush-interval=2s").notes())
+        .singleElement()
+        .asString()
+        .contains("flush-interval", "execution.checkpointing.interval");
   }
 
   @Test
