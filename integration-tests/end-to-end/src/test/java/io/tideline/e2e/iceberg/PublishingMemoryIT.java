@@ -46,7 +46,11 @@ class PublishingMemoryIT extends SimulatedFeedTest {
 
   @BeforeEach
   void startServers() throws Exception {
-    flink = StandaloneFlink.builder(dir, Checkout.FLINK_JARS).heapMib(HEAP_MIB).start();
+    flink =
+        StandaloneFlink.builder(dir, Checkout.FLINK_JARS)
+            .heapMib(HEAP_MIB)
+            .config("env.java.opts.all", "-XX:MaxMetaspaceSize=180m")
+            .start();
     iceberg = new IcebergUnderTest(dir);
     target = iceberg.open("memory", "&commit-interval=5s", "");
   }
@@ -96,12 +100,12 @@ class PublishingMemoryIT extends SimulatedFeedTest {
     assertHolds(List.of(table));
   }
 
-  /** Flink's default metaspace holds the classes of fewer jobs than these. */
+  /** The metaspace holds the classes of four jobs at most. */
   @Test
   void endedJobsLeaveNoClassesBehind() throws Exception {
     Table table = createTable("orders");
     submit();
-    for (int resumed = 0; resumed < 11; resumed++) {
+    for (int resumed = 0; resumed < 5; resumed++) {
       insert(table, resumed, resumed + 1).update(table, 0, "note", "job " + resumed).commit();
       awaitPublished();
       submit(flink.rest().stopWithSavepoint(job, dir.resolve("savepoints")));
