@@ -1,6 +1,5 @@
 package io.tideline.mysql.schema;
 
-
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.sql.TableName;
 import io.tideline.mysql.jdbc.Errors;
