@@ -28,6 +28,6 @@ public interface DestinationSink {
 
   /** Which schema changes it needs a table's rows again for. */
   default ReloadRule reloadRule() {
-    return ReloadRule.NEVER;
+    return new ReloadRule.Never();
   }
 }

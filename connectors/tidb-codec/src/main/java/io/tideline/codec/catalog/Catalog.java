@@ -46,7 +46,7 @@ public final class Catalog {
   private final List<String> newlySkipped = new ArrayList<>();
 
   private @Nullable ImportJobs importJobs;
-  private ReloadRule reloadRule = ReloadRule.NEVER;
+  private ReloadRule reloadRule = new ReloadRule.Never();
 
   public Catalog(TableSelection selection) {
     this.selection = selection;

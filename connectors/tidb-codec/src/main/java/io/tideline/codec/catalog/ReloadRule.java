@@ -7,7 +7,13 @@ import java.io.Serializable;
  * rows are sent again after each. It must give the same answer in every job of a feed.
  */
 public interface ReloadRule extends Serializable {
-  ReloadRule NEVER = (type, before, after) -> false;
+  /** A class, since a serialized lambda does not survive the connector jar's relocation. */
+  record Never() implements ReloadRule {
+    @Override
+    public boolean reloads(DdlType type, TableDefinition before, TableDefinition after) {
+      return false;
+    }
+  }
 
   /**
    * Asked when a captured table changes and stays captured, unless its rows are sent anyway.

@@ -62,7 +62,7 @@ public record SourceSettings(
         start,
         remedies,
         listener,
-        ReloadRule.NEVER,
+        new ReloadRule.Never(),
         false);
   }
 
