@@ -58,6 +58,10 @@ public final class PublishingCatalog extends BaseMetastoreCatalog {
       return client;
     }
 
+    synchronized String locationOf(TableIdentifier table) {
+      return locations.get(table);
+    }
+
     synchronized Set<TableIdentifier> names() {
       return Set.copyOf(locations.keySet());
     }
@@ -122,10 +126,7 @@ public final class PublishingCatalog extends BaseMetastoreCatalog {
     return new BaseMetastoreTableOperations() {
       @Override
       protected void doRefresh() {
-        String location;
-        synchronized (server) {
-          location = server.locations.get(table);
-        }
+        String location = server.locationOf(table);
         if (location == null && currentMetadataLocation() != null) {
           throw new NoSuchTableException("No table %s", table);
         }
