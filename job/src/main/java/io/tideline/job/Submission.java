@@ -149,7 +149,7 @@ public final class Submission {
             refusal),
         FlagRemedies.INSTANCE,
         arguments.journal(),
-        ReloadRule.NEVER,
+        new ReloadRule.Never(),
         config.rules().judgesUpdates());
   }
 
