@@ -118,7 +118,8 @@ class StandaloneClusterIT extends SimulatedFeedTest {
 
     assertThatThrownBy(() -> rest.run(jar, arguments(), 1, null, Map.of()))
         .hasMessageContainingAll(
-            "must start with one of blackhole://, kafka://, kafka+ssl://", "job jar of its own");
+            "must start with one of azblob://, azure://, blackhole://, file://, gcs://, gs://, kafka://, kafka+ssl://, s3://",
+            "job jar of its own");
     assertThatThrownBy(() -> rest.run(jar, List.of("--help"), 1, null, Map.of()))
         .hasMessageContaining("--changefeed-id");
   }
