@@ -59,4 +59,14 @@ record PartitionTerm(String transform, int size, String column) implements Seria
   public String toString() {
     return "%s(%s%s)".formatted(transform, size == 0 ? "" : size + ", ", column);
   }
+
+
+  /** What Iceberg calls the partition field. */
+  String fieldName() {
+    return switch (transform) {
+      case "identity" -> column;
+      case "truncate" -> column + "_trunc";
+      default -> column + "_" + transform;
+    };
+  }
 }

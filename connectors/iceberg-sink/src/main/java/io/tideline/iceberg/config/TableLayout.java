@@ -77,6 +77,11 @@ public final class TableLayout implements Serializable {
     return Map.copyOf(properties);
   }
 
+  /** Whether one of the terms gives, or once gave, a partition field this name. */
+  public boolean namesField(String name) {
+    return terms.stream().map(PartitionTerm::fieldName).anyMatch(name::equalsIgnoreCase);
+  }
+
   /** Leaves out a term that does not fit, so that a DDL which drops its column stops no feed. */
   public PartitionSpec spec(Schema schema) {
     return spec(schema, problem -> LOG.warn("A table {}. That term is left out.", problem));

@@ -149,12 +149,16 @@ final class Replacement {
   /**
    * A column keeps its field id only if it keeps its name and its type. Iceberg's own replacement
    * goes by the name alone, and its planner then reads a delete file's bounds as the wrong type.
+   * A column whose partition field's name is taken gets a new id too, which frees that name.
    */
   private static TableMetadata replaced(
       TableMetadata base, Schema wanted, PartitionSpec spec, Map<String, String> properties) {
+    List<Integer> renumbered =
+        PartitionNames.takenIn(wanted, base).map(PartitionField::sourceId).toList();
     Schema kept =
         new Schema(
             base.schema().columns().stream()
+            .filter(old -> !renumbered.contains(old.fieldId()))
                 .filter(
                     old ->
                         old.type()

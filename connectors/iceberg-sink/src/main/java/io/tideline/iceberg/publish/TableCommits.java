@@ -101,6 +101,15 @@ final class TableCommits {
     }
     Stamp next = new Stamp(ts, ts);
     Schema schema = evolution.applyTo(target.draft(next, base -> base).updateSchema()).apply();
+    for (PartitionField field : PartitionNames.takenIn(schema, target.metadata()).toList()) {
+      if (schema.findField(field.sourceId()) != null
+          && schema.findField(field.name()).fieldId() != field.sourceId()) {
+        throw Failures.permanent(
+            "The Iceberg table %s cannot get the column %s at %s, since a partition field that the feed did not make has that name. To go on, %s"
+                .formatted(
+                    after.id, field.name(), Tso.describe(ts), context.feed().decoding().remedies().startOver()));
+      }
+    }
     Table table =
         target.draft(
             next,

@@ -32,6 +32,7 @@ public final class Evolution {
 
   private final List<Consumer<UpdateSchema>> steps = new ArrayList<>();
   private final List<ColumnInfo> dropped;
+ private final List<String> newNames = new ArrayList<>();
 
   /** By the name that a column has afterwards, the one by which the update knows it. */
   private final Map<String, String> formerNames = new LinkedHashMap<>();
@@ -64,6 +65,9 @@ public final class Evolution {
       }
       if (!followed) {
         return null;
+      }
+      if (former == null || !former.name().equals(column.name())) {
+        evolution.newNames.add(column.name());
       }
       evolution.formerNames.put(column.name(), former == null ? column.name() : former.name());
     }
@@ -100,6 +104,11 @@ public final class Evolution {
     return spec.fields().stream()
         .map(field -> spec.schema().findColumnName(field.sourceId()))
         .noneMatch(source -> dropped.stream().anyMatch(column -> column.name().equals(source)));
+  }
+
+  /** Of the columns that it adds or renames. */
+  public List<String> newNames() {
+    return List.copyOf(newNames);
   }
 
   /** Leaves the commit to the caller. */

@@ -54,11 +54,10 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
       TableView before = settings.rules().viewOf(database, old);
       TableView after = settings.rules().viewOf(database, now);
       Evolution evolution = Evolution.between(before, after);
-      PartitionSpec spec =
-          settings
-              .layoutOf(database, old.name())
-              .spec(TableMapping.of(before).schema(), unfit -> {});
-      return evolution == null || !evolution.fits(spec);
+      TableLayout layout = settings.layoutOf(database, old.name());
+      return evolution == null
+          || !evolution.fits(layout.spec(TableMapping.of(before).schema(), unfit -> {}))
+          || evolution.newNames().stream().anyMatch(layout::namesField);
     } catch (UnfitTableException e) {
       // The sink ends the feed at this change, once all before it is published.
       return false;

@@ -117,6 +117,32 @@ class DdlIT extends PublishingFeedTest {
     assertThat(feed.restarts()).isZero();
   }
 
+  @Test
+  void aColumnMayTakeThePartitionFieldsName() throws Exception {
+    Table readded = createTable("readded");
+    Table suffixed = createTable("suffixed");
+    Table unkeyed = createTable("unkeyed");
+    List<Table> tables = List.of(readded, suffixed, unkeyed);
+    tables.forEach(table -> insert(table, 0, 5).commit());
+    feed.config(
+        "[[sink.iceberg-config.tables]]\nmatcher = ['shop.suffixed']\npartition = ['bucket(2, note)']"
+            + "\n[[sink.iceberg-config.tables]]\nmatcher = ['shop.*']\npartition = ['note']");
+    startWithRowsOf(cluster.tables(), 1);
+    awaitPublished();
+
+    for (Table table : List.of(readded, unkeyed)) {
+      table.ddl().alter(Alteration.modifyInPlace("note", varchar("former", 4000))).finish();
+    }
+    readded.addColumn(varchar("note", 9).defaultValue("new"));
+    suffixed.addColumn(integer("note_bucket").defaultValue(7));
+    unkeyed.dropColumn("former");
+    tables.forEach(table -> cluster.begin().delete(table, 1).insert(table, Map.of("id", 9)).commit());
+
+    assertPublished(tables);
+    assertThat(published("shop.readded").spec().isPartitioned()).isTrue();
+    assertThat(feed.restarts()).isZero();
+  }
+
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("tideline.seeds", 3))
         .map(n -> n + Long.getLong("tideline.firstSeed", 1));
