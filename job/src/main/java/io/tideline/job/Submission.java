@@ -57,6 +57,7 @@ public final class Submission {
    * @throws BadInputException if the feed is refused; nothing of this start is then left in PD
    */
   public JobClient submit(StreamExecutionEnvironment env) throws Exception {
+    config.rules().masks().requireSecrets();
     FlinkSettings flink = new FlinkSettings(env.getConfiguration());
     env.configure(flink.completed(output.destination()::refusalOfCheckpointGap, warnings));
     // The command line fixes the job id too, which otherwise marks application mode.
@@ -168,7 +169,7 @@ public final class Submission {
     for (String name : names) {
       if (!captured.contains(name)) {
         throw new BadInputException(
-            "--resnapshot %s names no table that the feed captures. Check the name and the filter rules."
+            "--resnapshot %s names no table that the feed captures. Check the name and the filter rules. A routed table goes by its target's name."
                 .formatted(name));
       }
     }

@@ -2,7 +2,6 @@ package io.tideline.sql;
 
 import io.tideline.codec.schema.Names;
 import io.tideline.source.decoded.CatalogBrowser;
-import io.tideline.source.decoded.Checkpoints;
 import io.tideline.source.decoded.FeedOptions;
 import io.tideline.source.decoded.TableVersion;
 import java.util.HashSet;
@@ -41,7 +40,9 @@ public final class TidelineTableFactory implements DynamicTableSourceFactory {
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return new HashSet<>(FeedOptions.OPTIONAL);
+    Set<ConfigOption<?>> options = new HashSet<>(FeedOptions.OPTIONAL);
+    options.addAll(LookupCaching.OPTIONS);
+    return options;
   }
 
   @Override
@@ -50,10 +51,15 @@ public final class TidelineTableFactory implements DynamicTableSourceFactory {
     helper.validateExcept(IGNORED_PREFIX);
     ReadableConfig given = helper.getOptions();
     FeedOptions options = new FeedOptions(given);
-    Checkpoints.requireSafe(context.getConfiguration());
+
     TableVersion table = find(options, given.get(DATABASE_NAME), given.get(TABLE_NAME));
     TidelineTableSource source =
-        new TidelineTableSource(options, table, context.getCatalogTable().getResolvedSchema());
+        new TidelineTableSource(
+            options,
+            table,
+            context.getCatalogTable().getResolvedSchema(),
+            context.getConfiguration(),
+            LookupCaching.of(given));
     List<String> mismatches = source.query().mismatches(table);
     if (!mismatches.isEmpty()) {
       throw new ValidationException(

@@ -3,12 +3,19 @@ package io.tideline.sql;
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.source.decoded.Checkpoints;
 import io.tideline.source.decoded.FeedOptions;
+import io.tideline.source.decoded.RowLookup;
 import io.tideline.source.decoded.TableVersion;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -20,28 +27,43 @@ import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.abilities.SupportsSourceWatermark;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
+import org.apache.flink.table.connector.source.lookup.cache.LookupCache;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** One table in one query, as the planner narrows it down. */
 final class TidelineTableSource
     implements ScanTableSource,
+        LookupTableSource,
         SupportsProjectionPushDown,
         SupportsReadingMetadata,
         SupportsSourceWatermark {
   private final FeedOptions options;
   private final TableVersion table;
   private final ResolvedSchema declared;
+  private final ReadableConfig job;
+  private final @Nullable LookupCache cache;
   private DataType produced;
   private List<Metadata> metadata = List.of();
   private boolean watermarks;
 
-  TidelineTableSource(FeedOptions options, TableVersion table, ResolvedSchema declared) {
+  TidelineTableSource(
+      FeedOptions options,
+      TableVersion table,
+      ResolvedSchema declared,
+      ReadableConfig job,
+      @Nullable LookupCache cache) {
+    this.job = job;
+    this.cache = cache;
     this.options = options;
     this.table = table;
     this.declared = declared;
@@ -58,7 +80,7 @@ final class TidelineTableSource
 
   @Override
   public ChangelogMode getChangelogMode() {
-    return options.isSnapshotOnly() ? ChangelogMode.insertOnly() : ChangelogMode.all();
+    return options.isSnapshotOnly() || isBatch() ? ChangelogMode.insertOnly() : ChangelogMode.all();
   }
 
   @Override
@@ -116,14 +138,34 @@ final class TidelineTableSource
 
       @Override
       public boolean isBounded() {
-        return false;
+        return isBatch();
       }
     };
   }
 
   @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+    int[] joined = Stream.of(context.getKeys()).mapToInt(path -> path[0]).toArray();
+    if (IntStream.of(joined).anyMatch(field -> field >= query().columns().getFieldCount())) {
+      throw noLookup("the join compares a metadata column");
+    }
+    FeedOptions.Lookups lookups = options.lookupsIn(table);
+    TidelineLookup lookup = new TidelineLookup(lookups, query(), options.leniency(), joined);
+    try (RowLookup rows = lookups.open()) {
+      String problem = rows.obstacle();
+      problem = problem == null ? lookup.mismatch(table) : problem;
+      if (problem != null) {
+        throw noLookup(problem);
+      }
+    }
+    return cache == null
+        ? LookupFunctionProvider.of(lookup)
+        : PartialCachingLookupProvider.of(lookup, cache);
+  }
+
+  @Override
   public DynamicTableSource copy() {
-    TidelineTableSource copy = new TidelineTableSource(options, table, declared);
+    TidelineTableSource copy = new TidelineTableSource(options, table, declared, job, cache);
     copy.produced = produced;
     copy.metadata = metadata;
     copy.watermarks = watermarks;
@@ -137,15 +179,27 @@ final class TidelineTableSource
 
   private DataStreamSource<RowData> read(
       StreamExecutionEnvironment env, TypeInformation<RowData> type) {
-    Checkpoints.enable(env);
+    TableFilter filter = TableFilter.parse(List.of(table.toString()), false);
+    ChangelogFormat.Factory format = new ChangelogFormat.Factory(query(), options.leniency());
+    Source<RowData, ?, ?> source;
+    if (isBatch()) {
+      options.requireBounded();
+      source = options.batchSource(filter, format);
+    } else {
+      Checkpoints.requireSafe(job);
+      Checkpoints.enable(env);
+      source = options.source(filter, format, watermarks);
+    }
+    return env.fromSource(source, WatermarkStrategy.noWatermarks(), asSummaryString(), type);
+  }
 
-    return env.fromSource(
-        options.source(
-            TableFilter.parse(List.of(table.toString()), false),
-            new ChangelogFormat.Factory(query(), options.leniency()),
-            watermarks),
-        WatermarkStrategy.noWatermarks(),
-        asSummaryString(),
-        type);
+  private boolean isBatch() {
+    return job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+  }
+
+  private ValidationException noLookup(String problem) {
+    return new ValidationException(
+        "Table %s cannot be looked up in: %s. A join without FOR SYSTEM_TIME, or one by event time, works on any columns."
+            .formatted(table, problem));
   }
 }

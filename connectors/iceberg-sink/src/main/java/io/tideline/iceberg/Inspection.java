@@ -79,7 +79,7 @@ final class Inspection {
     String name = Names.quoted(view.database(), view.table().name());
     PartitionSpec unused =
         settings
-            .layoutOf(view.database(), view.table().name())
+            .layoutOf(view.source())
             .spec(
                 TableMapping.of(view).schema(),
                 problem ->

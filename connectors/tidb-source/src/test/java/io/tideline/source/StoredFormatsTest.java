@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The bytes here are what savepoints hold. Add a version; never change one. */
@@ -119,7 +120,8 @@ class StoredFormatsTest {
             List.of(new Resnapshot("t", 7)),
             List.of("u"),
             List.of(new UnsentImports.Import("v", 8)),
-            EnumeratorState.UNKNOWN_EPOCH);
+            EnumeratorState.UNKNOWN_EPOCH,
+            Map.of());
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
@@ -144,7 +146,8 @@ class StoredFormatsTest {
             List.of(new Resnapshot("t", 7)),
             List.of("u"),
             List.of(new UnsentImports.Import("v", 8)),
-            9);
+            9,
+            Map.of());
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
@@ -152,8 +155,33 @@ class StoredFormatsTest {
                 + "00 0000000000000006 00000001 00000001 74 0000000000000007 00000001 00000001 75"
                 + "00000001 00000001 76 0000000000000008 0000000000000009");
 
-    assertThat(EnumeratorState.FORMAT.getVersion()).isEqualTo(4);
     assertThat(EnumeratorState.FORMAT.deserialize(4, stored)).isEqualTo(state);
+  }
+
+  @Test
+  void enumeratorStateVersion5() throws IOException {
+    EnumeratorState state =
+        new EnumeratorState(
+            "f",
+            2,
+            4,
+            3,
+            List.of(),
+            true,
+            Instant.ofEpochMilli(6),
+            List.of(),
+            List.of(),
+            List.of(),
+            9,
+            Map.of("x", "a", "y", "b"));
+    byte[] stored =
+        bytes(
+            "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000000"
+                + "01 0000000000000006 00000000 00000000 00000000 0000000000000009"
+                + "00000002 00000001 78 00000001 61 00000001 79 00000001 62");
+
+    assertThat(EnumeratorState.FORMAT.getVersion()).isEqualTo(5);
+    assertThat(EnumeratorState.FORMAT.deserialize(5, stored)).isEqualTo(state);
     assertThat(EnumeratorState.FORMAT.serialize(state)).isEqualTo(stored);
   }
 

@@ -88,7 +88,8 @@ class PlanningIT extends ConnectorCase {
       assertThatThrownBy(() -> builder().tables("shop.t").addTo(env)).hasMessageContaining(key);
     }
     prepare(1, "execution.runtime-mode=BATCH");
-    assertRefused("batch mode", "id BIGINT");
+    assertRefused(
+        "cannot be latest-offset in batch mode", "id BIGINT", "scan.startup.mode=latest-offset");
     assertThatThrownBy(() -> builder().tables("shop.t").addTo(env)).hasMessageContaining("batch");
 
     prepare(1);

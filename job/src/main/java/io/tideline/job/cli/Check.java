@@ -61,6 +61,7 @@ final class Check {
       return;
     }
     TikvCluster cluster = invocation.cluster(invocation.given);
+    check.masks();
     check.destination(check.tidb(cluster), cluster);
     if (invocation.hasFlink()) {
       check.flink();
@@ -70,6 +71,14 @@ final class Check {
     if (errors > 0) {
       throw Exit.FAILED.because(
           "The check found %d error(s). Mend them, and check again.".formatted(errors));
+    }
+  }
+
+  private void masks() {
+    try {
+      config.rules().masks().requireSecrets();
+    } catch (BadInputException e) {
+      findings.add(new Finding(Level.ERROR, "Config", String.valueOf(e.getMessage())));
     }
   }
 

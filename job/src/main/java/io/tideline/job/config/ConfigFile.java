@@ -223,8 +223,13 @@ final class ConfigFile {
     return array.toList().stream().map(type::cast).toList();
   }
 
+  /** Counts a value among the {@link #effective} ones. */
+  void note(String key, Object value) {
+    effective.put(prefix + key, value.toString());
+  }
+
   private <T> T noted(String key, T value) {
-    effective.put(prefix + key, String.valueOf(value));
+    note(key, value);
     return value;
   }
 

@@ -42,7 +42,7 @@ public record ExpressionReview(List<String> errors, List<String> warnings) {
             return;
           }
           for (ValueRule rule :
-              config.rules().eventsOf(definition.database(), table.name()).values()) {
+              config.rules().eventsOf(table.sourceName(definition.database())).values()) {
             try {
               rule.compile(
                   name,

@@ -110,11 +110,15 @@ public record FeedConfig(
             file.flag(REDACT, true),
             FlagRemedies.INSTANCE);
     RuleLists lists = new RuleLists(file, caseSensitive, decoding, notes);
+    TableRules tableRules = lists.read().skipping(file.numbers(IGNORED_TXNS));
     Limits.Reader values = new FileValues(file);
     return new FeedConfig(
         new TableSelection(
-            filter, file.flag(FORCE_REPLICATE, false), file.isTrue(ConfigKeys.BDR_MODE)),
-        lists.read().skipping(file.numbers(IGNORED_TXNS)),
+            filter,
+            file.flag(FORCE_REPLICATE, false),
+            file.isTrue(ConfigKeys.BDR_MODE),
+            lists.routing()),
+        tableRules,
         new SinkKeys(file, caseSensitive),
         lists.patterns(RuleLists.written(file, RULES)),
         Limits.read(values),

@@ -3,7 +3,8 @@ package io.tideline.job.config;
 import java.util.List;
 
 /** The config file's patterns as written, so that those which match nothing can be named. */
-public record NamePatterns(boolean caseSensitive, List<Written> tables, List<Selector> selectors) {
+public record NamePatterns(
+    boolean caseSensitive, List<Written> tables, List<Selector> selectors, List<Selector> masks) {
   /**
    * @param place the file, line and key
    */

@@ -1,11 +1,14 @@
 package io.tideline.job.config;
 
 import io.tideline.codec.filter.ColumnFilter;
+import io.tideline.codec.filter.Routing;
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.core.delivery.Decoding;
+import io.tideline.core.rules.ColumnMask;
 import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.EventFilter;
 import io.tideline.core.rules.EventKinds;
+import io.tideline.core.rules.Masks;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.ValueRule;
 import io.tideline.core.settings.RawSetting;
@@ -15,14 +18,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the config file's dispatchers, column selectors and event filters. */
+/** Reads the config file's dispatchers, column selectors, masks and event filters. */
 final class RuleLists {
   private static final String DISPATCHERS = "sink.dispatchers";
   private static final String SELECTORS = "sink.column-selectors";
+  private static final String MASKS = "sink.column-masks";
   private static final String EVENT_FILTERS = "filter.event-filters";
   private static final String MATCHER = "matcher";
   private static final String TOPIC = "topic";
@@ -30,22 +35,33 @@ final class RuleLists {
   private static final String OLD_PARTITION = "dispatcher";
   private static final String INDEX = "index";
   private static final String COLUMNS = "columns";
+  private static final String TARGET_SCHEMA = "target-schema";
+  private static final String TARGET_TABLE = "target-table";
   private static final String EVENTS = "ignore-event";
   static final String STATEMENTS = "ignore-sql";
 
   /** The keys of each list's entries. */
   static final Map<String, List<String>> KEYS =
       Map.of(
-          DISPATCHERS, List.of(MATCHER, TOPIC, PARTITION, OLD_PARTITION, INDEX, COLUMNS),
-          SELECTORS, List.of(MATCHER, COLUMNS),
+          DISPATCHERS,
+          List.of(
+              MATCHER,
+              TOPIC,
+              PARTITION,
+              OLD_PARTITION,
+              INDEX,
+              COLUMNS,
+              TARGET_SCHEMA,
+              TARGET_TABLE),
+          SELECTORS,
+          List.of(MATCHER, COLUMNS),
+          MASKS,
+          Stream.concat(Stream.of(MATCHER, COLUMNS), MaskEntry.KEYS.stream()).toList(),
           EVENT_FILTERS,
-              Stream.concat(
-                      Stream.of(MATCHER, EVENTS, STATEMENTS),
-                      Stream.of(ValueRule.Image.values()).map(image -> image.key))
-                  .toList());
-
-  private static final Map<String, List<String>> UNSUPPORTED =
-      Map.of(DISPATCHERS, List.of("target-schema", "target-table"));
+          Stream.concat(
+                  Stream.of(MATCHER, EVENTS, STATEMENTS),
+                  Stream.of(ValueRule.Image.values()).map(image -> image.key))
+              .toList());
 
   private final ConfigFile file;
   private final boolean caseSensitive;
@@ -53,6 +69,8 @@ final class RuleLists {
   private final List<String> notes;
   private final List<NamePatterns.Written> matchers = new ArrayList<>();
   private final List<NamePatterns.Selector> selectors = new ArrayList<>();
+  private final List<NamePatterns.Selector> masks = new ArrayList<>();
+  private final List<Routing.Rule> routes = new ArrayList<>();
 
   RuleLists(ConfigFile file, boolean caseSensitive, Decoding decoding, List<String> notes) {
     this.file = file;
@@ -65,29 +83,33 @@ final class RuleLists {
     return new TableRules(
         each(DISPATCHERS, this::dispatcher),
         each(SELECTORS, this::selector),
-        each(EVENT_FILTERS, this::eventFilter));
+        each(EVENT_FILTERS, this::eventFilter),
+        new Masks(each(MASKS, this::mask)),
+        Set.of());
+  }
+
+  /** Of the dispatchers that {@link #read} has met. */
+  Routing routing() {
+    return new Routing(List.copyOf(routes));
   }
 
   /** Those that {@link #read} has met, after the filter's own. */
   NamePatterns patterns(NamePatterns.Written filter) {
     return new NamePatterns(
-        caseSensitive, Stream.concat(Stream.of(filter), matchers.stream()).toList(), selectors);
+        caseSensitive,
+        Stream.concat(Stream.of(filter), matchers.stream()).toList(),
+        selectors,
+        masks);
   }
 
   private <T> List<T> each(String list, Function<ConfigFile, T> reader) {
     List<String> keys = Objects.requireNonNull(KEYS.get(list));
-    List<String> unsupported = UNSUPPORTED.getOrDefault(list, List.of());
     List<ConfigFile> entries = file.entries(list);
     for (ConfigFile entry : entries) {
       for (String key : entry.keys()) {
-        if (unsupported.contains(key)) {
-          if (text(entry, key) != null) {
-            throw entry.error(key, "is not supported; remove it, and have the consumers do that");
-          }
-        } else if (!keys.contains(key)) {
-          List<String> known = Stream.concat(keys.stream(), unsupported.stream()).toList();
+        if (!keys.contains(key)) {
           throw entry.error(
-              key, "is not a known key. The nearest is " + Spelling.nearest(key, known));
+              key, "is not a known key. The nearest is " + Spelling.nearest(key, keys));
         }
       }
     }
@@ -96,6 +118,9 @@ final class RuleLists {
 
   private Dispatcher dispatcher(ConfigFile entry) {
     TableFilter matcher = matcher(entry);
+    if (text(entry, TARGET_SCHEMA) != null || text(entry, TARGET_TABLE) != null) {
+      routes.add(route(entry, matcher));
+    }
     String topic = text(entry, TOPIC);
     Dispatcher.By by = partitionRule(entry);
     String index = text(entry, INDEX);
@@ -115,6 +140,18 @@ final class RuleLists {
         by,
         index,
         columns);
+  }
+
+  private static Routing.Rule route(ConfigFile entry, TableFilter matcher) {
+    String database = Objects.requireNonNullElse(text(entry, TARGET_SCHEMA), Routing.SCHEMA);
+    String table = Objects.requireNonNullElse(text(entry, TARGET_TABLE), Routing.TABLE);
+    if (TableFilter.isSystemDatabase(database)) {
+      throw entry.error(TARGET_SCHEMA, "names a system database; choose another");
+    }
+    return new Routing.Rule(
+        matcher,
+        entry.checked(TARGET_SCHEMA, () -> Routing.checkedTarget(database)),
+        entry.checked(TARGET_TABLE, () -> Routing.checkedTarget(table)));
   }
 
   private Dispatcher.By partitionRule(ConfigFile entry) {
@@ -144,6 +181,14 @@ final class RuleLists {
     selectors.add(new NamePatterns.Selector(written(entry, MATCHER), written(entry, COLUMNS)));
     return new TableRules.Selector(
         matcher, entry.checked(COLUMNS, () -> new ColumnFilter(columns)));
+  }
+
+  private ColumnMask mask(ConfigFile entry) {
+    TableFilter matcher = matcher(entry);
+    List<String> columns = required(entry, COLUMNS);
+    masks.add(new NamePatterns.Selector(written(entry, MATCHER), written(entry, COLUMNS)));
+    return new ColumnMask(
+        matcher, entry.checked(COLUMNS, () -> new ColumnFilter(columns)), MaskEntry.read(entry));
   }
 
   private EventFilter eventFilter(ConfigFile entry) {

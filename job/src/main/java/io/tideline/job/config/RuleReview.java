@@ -12,6 +12,8 @@ import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.tikv.cluster.TikvCluster;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -19,10 +21,11 @@ import java.util.stream.Stream;
  * Finds the patterns of a config file that match nothing, as a mistyped name does.
  *
  * @param unmatched rules, matchers and wanted columns
- * @param leaks exclusions that keep no column out of the topic
+ * @param leaks exclusions and masks that hide no column
  */
 public record RuleReview(List<String> unmatched, List<String> leaks) {
-  public static final String MAY_LEAK = "A column that was meant to be left out may be sent.";
+  public static final String MAY_LEAK =
+      "A column that was meant to be left out or masked may be sent.";
 
   private static final int MOST_NAMED = 20;
 
@@ -79,6 +82,7 @@ public record RuleReview(List<String> unmatched, List<String> leaks) {
         reviewColumns(selector.columns(), decided, unmatched, leaks);
       }
     }
+    patterns.masks().forEach(mask -> reviewMask(mask, patterns, tables, leaks));
     return new RuleReview(firstOf(unmatched), firstOf(leaks));
   }
 
@@ -110,6 +114,36 @@ public record RuleReview(List<String> unmatched, List<String> leaks) {
                     : "a later pattern takes its columns back in";
         List<String> meant = matched.isEmpty() ? columns : List.of();
         leaks.add(() -> sentence(list, pattern, "keeps nothing out: " + why, meant));
+      }
+    }
+  }
+
+  /** Each table pattern counts alone, since a mistyped one leaves its table in the clear. */
+  private static void reviewMask(
+      NamePatterns.Selector mask,
+      NamePatterns patterns,
+      List<Table> tables,
+      List<Supplier<String>> leaks) {
+    Set<String> columns = new TreeSet<>();
+    for (String rule : mask.matcher().patterns()) {
+      TableFilter alone = TableFilter.parse(List.of(rule), patterns.caseSensitive());
+      List<Table> matched = tables.stream().filter(table -> table.isIn(alone)).toList();
+      matched.forEach(table -> columns.addAll(table.columns));
+      if (matched.isEmpty() && !rule.startsWith("!")) {
+        leaks.add(() -> sentence(mask.matcher(), rule, "masks nothing", List.of()));
+      }
+    }
+    for (String pattern : mask.columns().patterns()) {
+      if (!columns.isEmpty()
+          && !pattern.startsWith("!")
+          && columns.stream().noneMatch(new ColumnFilter(List.of(pattern))::matches)) {
+        leaks.add(
+            () ->
+                sentence(
+                    mask.columns(),
+                    pattern,
+                    "masks nothing: it matches no column",
+                    List.copyOf(columns)));
       }
     }
   }

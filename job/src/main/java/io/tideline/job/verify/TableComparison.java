@@ -14,6 +14,7 @@ import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.kv.SnapshotScanner;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -64,7 +65,7 @@ final class TableComparison {
     copy = sides.copy().of(view);
     this.definition = definition;
     this.view = view;
-    decoder = new RowDecoder(view.table());
+    decoder = view.decoder(ZoneOffset.UTC);
     keyed = view.identity().length > 0;
     naming = keyed ? view.identity() : view.shown();
     key = IntStream.of(naming).map(place -> Arrays.binarySearch(view.shown(), place)).toArray();

@@ -78,6 +78,7 @@ public final class Verification {
   }
 
   public Result run() throws DestinationException, InterruptedException, TimeoutException {
+    output.config().rules().masks().requireSecrets();
     long first = 0;
     Set<String> again = null;
     try {
@@ -206,7 +207,7 @@ public final class Verification {
       throws DestinationException, InterruptedException, ExecutionException {
     TableRules rules = output.config().rules();
     TableInfo table = TableInfo.parse(definition.json());
-    if (!rules.eventsOf(definition.database(), table.name()).equals(RowEvents.ALL)) {
+    if (!rules.eventsOf(table.sourceName(definition.database())).equals(RowEvents.ALL)) {
       return TableResult.without(
           name,
           TableResult.Verdict.SKIPPED,

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.settings.BadInputException;
 import io.tideline.core.settings.Redaction;
 import io.tideline.kafka.route.TopicRules;
@@ -95,7 +96,8 @@ class FeedConfigTest {
           [[filter.event-filters]];matcher = ["a.b"];ignore-sql = ["(a"] | use RE2 syntax
           ;[[filter.event-filters]];ignore-event = ["insert"] | line 2: filter.event-filters[0].matcher is missing
           [sink];dispatchers = [;{matcher = ["a.b"]},;{matcher = ["a.b"], index-name = "i"}] | line 4: sink.dispatchers[1].index-name is not a known key. The nearest is index
-          [[sink.dispatchers]];matcher = ["a.b"];target-schema = "c" | target-schema is not supported
+          [[sink.dispatchers]];matcher = ["a.b"];target-schema = "{db}" | target-schema is wrong: braces
+          [[sink.dispatchers]];matcher = ["a.b"];target-schema = "MySQL" | names a system database
           [[sink.dispatchers]];matcher = ["a.b"];topic = "{table}_{schema}" | topic is wrong
           [[sink.dispatchers]];matcher = ["a.b"];partition = "columns" | columns is missing
           [[sink.dispatchers]];matcher = ["a.b"];partition = "ts";dispatcher = "ts" | keep one
@@ -153,7 +155,10 @@ class FeedConfigTest {
         .containsEntry("gc-ttl", "24h")
         .doesNotContainKey("sink.open.output-old-value");
     TopicRules routes = new TopicRules(config.rules(), "t");
-    assertThat(List.of(routes.routeOf("a", "t").name(), routes.routeOf("b", "t").name()))
+    assertThat(
+            List.of(
+                routes.routeOf(new TableName("a", "t")).name(),
+                routes.routeOf(new TableName("b", "t")).name()))
         .containsExactly("a-x", "t");
     assertThat(output.configNotes())
         .hasSize(2)

@@ -5,6 +5,7 @@ import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Decoding;
 import io.tideline.core.delivery.Recent;
 import io.tideline.core.destination.Confirmation;
+import io.tideline.core.rules.TableRules;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -29,6 +30,7 @@ final class DiscardOperator extends AbstractStreamOperator<Confirmation>
     decoder =
         new BatchDecoder<>(
             (database, table, existing, out) -> (commitTs, before, after, rows) -> {},
+            TableRules.NONE,
             decoding,
             Recent.TABLES);
   }

@@ -6,6 +6,7 @@ import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.rules.TableRules;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
@@ -33,13 +34,15 @@ public final class BatchDecoder<T> {
       long schemaTs, boolean existing, RowDecoder decoder, TableEncoder<T> encoder) {}
 
   private final Encoders<T> encoders;
+  private final TableRules rules;
   private final Decoding decoding;
   private final Map<String, Codec<T>> codecs;
 
   /**
    * @param tablesKept beyond so many, the table that was used longest ago is prepared again
    */
-  public BatchDecoder(Encoders<T> encoders, Decoding decoding, int tablesKept) {
+  public BatchDecoder(Encoders<T> encoders, TableRules rules, Decoding decoding, int tablesKept) {
+    this.rules = rules;
     this.encoders = encoders;
     this.decoding = decoding;
     codecs = new Recent<>(tablesKept);
@@ -70,16 +73,16 @@ public final class BatchDecoder<T> {
     }
     try {
       TableInfo table = TableInfo.parse(schema.definition().json());
+      String database = schema.definition().database();
+      // The encoders come first, as they say how to go on from a table that is unfit.
+      TableEncoder<T> encoder =
+          encoders.forRows(database, table, batch.existing(), out.apply(batch.rows().first()));
       codec =
           new Codec<>(
               schema.ts(),
               batch.existing(),
-              new RowDecoder(table, decoding.zone()),
-              encoders.forRows(
-                  schema.definition().database(),
-                  table,
-                  batch.existing(),
-                  out.apply(batch.rows().first())));
+              rules.viewOf(database, table).decoder(decoding.zone()),
+              encoder);
     } catch (CodecException e) {
       throw decoding.badTable(batch.name(), e);
     }

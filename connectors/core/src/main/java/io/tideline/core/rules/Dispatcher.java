@@ -19,6 +19,11 @@ public record Dispatcher(
     @Nullable String index,
     List<String> columns)
     implements Serializable {
+  /** Whether it says anything of topics or partitions, as one that only routes does not. */
+  public boolean isForKafka() {
+    return topic != null || by != By.TABLE;
+  }
+
   /** What picks a row's partition. */
   public enum By {
     TABLE,

@@ -31,7 +31,7 @@ public final class RowFilter {
   public RowFilter(TableRules rules, String name, TableDefinition definition) {
     this.name = name;
     TableInfo table = TableInfo.parse(definition.json());
-    events = rules.eventsOf(definition.database(), table.name());
+    events = rules.eventsOf(table.sourceName(definition.database()));
     for (ValueRule rule : events.values()) {
       try {
         expressions

@@ -1,11 +1,17 @@
 package io.tideline.core.rules;
 
 import io.tideline.codec.filter.ColumnFilter;
+import io.tideline.codec.row.RowDecoder;
+import io.tideline.codec.row.Substitute;
 import io.tideline.codec.schema.ColumnInfo;
-import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.codec.schema.TableKeys;
+import io.tideline.codec.schema.TableName;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param columns all of a decoded row
  * @param shown those that the column selector keeps
  * @param key the handle key among those; empty if there is none
+ * @param masks of those that have one
  */
 public record TableView(
-    String database, TableInfo table, List<ColumnInfo> columns, int[] shown, int[] key) {
+    String database,
+    TableInfo table,
+    List<ColumnInfo> columns,
+    int[] shown,
+    int[] key,
+    Map<Integer, Mask> masks) {
   /**
    * @throws UnfitTableException if what the selector keeps could not tell rows apart
    */
@@ -29,7 +41,8 @@ public record TableView(
             .filter(column -> selector == null || selector.matches(column.name()))
             .toList();
     TableView view =
-        new TableView(database, table, columns, places(columns, kept), handleKey(table, kept));
+        new TableView(
+            database, table, columns, places(columns, kept), handleKey(table, kept), Map.of());
     if (selector != null
         && (kept.isEmpty()
             || (table.hasUsableKey() && view.key.length == 0 && !keepsUniqueIndex(table, kept)))) {
@@ -37,6 +50,24 @@ public record TableView(
           "its column selector keeps neither the primary key nor a whole unique key. Add those columns to it");
     }
     return view;
+  }
+
+  TableView with(Map<Integer, Mask> masked) {
+    return new TableView(database, table, columns, shown, key, masked);
+  }
+
+  /** The decoder for all that leaves the job, since it applies the masks. */
+  public RowDecoder decoder(ZoneId zone) {
+    Map<Integer, Substitute> substitutes = new TreeMap<>();
+    masks.forEach((place, mask) -> substitutes.put(place, mask.substitute()));
+    return new RowDecoder(table, zone, substitutes);
+  }
+
+  /** Whether the rows that are older than a column get another value than its default. */
+  public boolean masksOlderRows(int place) {
+    Mask mask = masks.get(place);
+    return mask instanceof Mask.Constant
+        || (mask != null && !RowDecoder.originDefaults(table, ZoneOffset.UTC).isNull(place));
   }
 
   public ColumnInfo column(int place) {
@@ -53,13 +84,18 @@ public record TableView(
         .toArray();
   }
 
+  /** The table's name in TiDB, which routing may have changed. */
+  public TableName source() {
+    return table.sourceName(database);
+  }
+
   public boolean isKey(int place) {
     return IntStream.of(key).anyMatch(part -> part == place);
   }
 
   public UnfitTableException unfit(String problem) {
     return new UnfitTableException(
-        "Table %s cannot be sent: %s.".formatted(Names.quoted(database, table.name()), problem));
+        "Table %s cannot be sent: %s.".formatted(source().quoted(), problem));
   }
 
   /** The places of the key that messages use, of those that lie within some columns. */

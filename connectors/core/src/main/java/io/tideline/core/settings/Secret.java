@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A literal, {@code ${env:NAME}} or {@code ${file:PATH}}. Only the process that connects looks it
@@ -69,6 +70,16 @@ public final class Secret implements Serializable {
               .formatted(written));
     }
     return value;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Secret secret && written.equals(secret.written);
+  }
+
+  @Override
+  public int hashCode() {
+    return written.hashCode();
   }
 
   @Override

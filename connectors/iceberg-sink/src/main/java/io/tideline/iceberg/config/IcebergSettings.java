@@ -1,7 +1,9 @@
 package io.tideline.iceberg.config;
 
 import io.tideline.codec.filter.TableFilter;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.EventFilter;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
@@ -60,8 +62,8 @@ public record IcebergSettings(
   public static IcebergSettings parse(String sinkUri, SinkConfig config) {
     IcebergUri uri = IcebergUri.parse(sinkUri);
     List<String> notes = new ArrayList<>();
-    if (!config.rules().dispatchers().isEmpty()) {
-      notes.add("The config key sink.dispatchers has no effect here.");
+    if (config.rules().dispatchers().stream().anyMatch(Dispatcher::isForKafka)) {
+      notes.add("The topics and partitions in sink.dispatchers have no effect here.");
     }
     if (config.rules().eventFilters().stream().anyMatch(IcebergSettings::filtersDdl)) {
       throw new IllegalArgumentException(
@@ -92,9 +94,9 @@ public record IcebergSettings(
   }
 
   /** The first entry that matches decides. */
-  public TableLayout layoutOf(String database, String table) {
+  public TableLayout layoutOf(TableName source) {
     return layouts.stream()
-        .filter(entry -> entry.matcher().matches(database, table))
+        .filter(entry -> entry.matcher().matches(source.database(), source.table()))
         .map(Layout::layout)
         .findFirst()
         .orElse(TableLayout.DEFAULT);

@@ -60,7 +60,6 @@ record PartitionTerm(String transform, int size, String column) implements Seria
     return "%s(%s%s)".formatted(transform, size == 0 ? "" : size + ", ", column);
   }
 
-
   /** What Iceberg calls the partition field. */
   String fieldName() {
     return switch (transform) {

@@ -1,5 +1,10 @@
 package io.tideline.iceberg.publish;
 
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+
 /**
  * Iceberg refuses a schema in which a column has the name of a partition field, in any of the
  * table's specs, while that field's own column is still there.

@@ -63,8 +63,7 @@ final class Replacement {
     this.context = context;
     this.version = version;
     this.stamp = stamp;
-    TableLayout configured =
-        context.settings().layoutOf(version.definition.database(), version.info.name());
+    TableLayout configured = context.settings().layoutOf(version.view.source());
     Schema schema =
         staged == null ? version.mapping.schema() : SchemaParser.fromJson(staged.schema());
     PartitionSpec spec =
@@ -148,8 +147,8 @@ final class Replacement {
 
   /**
    * A column keeps its field id only if it keeps its name and its type. Iceberg's own replacement
-   * goes by the name alone, and its planner then reads a delete file's bounds as the wrong type.
-   * A column whose partition field's name is taken gets a new id too, which frees that name.
+   * goes by the name alone, and its planner then reads a delete file's bounds as the wrong type. A
+   * column whose partition field's name is taken gets a new id too, which frees that name.
    */
   private static TableMetadata replaced(
       TableMetadata base, Schema wanted, PartitionSpec spec, Map<String, String> properties) {
@@ -158,7 +157,7 @@ final class Replacement {
     Schema kept =
         new Schema(
             base.schema().columns().stream()
-            .filter(old -> !renumbered.contains(old.fieldId()))
+                .filter(old -> !renumbered.contains(old.fieldId()))
                 .filter(
                     old ->
                         old.type()

@@ -1,5 +1,6 @@
 package io.tideline.iceberg.publish;
 
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.Failures;
 import io.tideline.iceberg.backlog.Cursor;
 import io.tideline.iceberg.types.Evolution;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
@@ -32,13 +34,12 @@ final class TableCommits {
   static void rows(
       Context context, Target target, TableVersion version, Window window, Cursor cursor)
       throws Exception {
+    TableName source = version.view.source();
     // Where a filter leaves changes out, the table may have a row that TiDB had not, or another
     // version of it in another partition.
     boolean upsert =
         context.settings().rules().eventFilters().stream()
-            .anyMatch(
-                filter ->
-                    filter.matcher().matches(version.definition.database(), version.info.name()));
+            .anyMatch(filter -> filter.matcher().matches(source.database(), source.table()));
     // A delete reaches the partitions of another spec only if it has no partition itself.
     boolean global = upsert || target.hasOlderPartitions();
     Stamp next = new Stamp(window.ts(), target.stamp().schemaTs());
@@ -107,7 +108,10 @@ final class TableCommits {
         throw Failures.permanent(
             "The Iceberg table %s cannot get the column %s at %s, since a partition field that the feed did not make has that name. To go on, %s"
                 .formatted(
-                    after.id, field.name(), Tso.describe(ts), context.feed().decoding().remedies().startOver()));
+                    after.id,
+                    field.name(),
+                    Tso.describe(ts),
+                    context.feed().decoding().remedies().startOver()));
       }
     }
     Table table =

@@ -38,7 +38,7 @@ final class TableVersion {
     try {
       view = context.settings().rules().viewOf(definition.database(), info);
       mapping = TableMapping.of(view);
-      decoder = new RowDecoder(info, decoding.zone());
+      decoder = view.decoder(decoding.zone());
     } catch (UnfitTableException e) {
       throw Failures.permanent(e.getMessage() + " " + decoding.remedies().leaveTableOut());
     } catch (CodecException e) {

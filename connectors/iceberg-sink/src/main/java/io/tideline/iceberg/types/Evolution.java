@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -32,7 +33,7 @@ public final class Evolution {
 
   private final List<Consumer<UpdateSchema>> steps = new ArrayList<>();
   private final List<ColumnInfo> dropped;
- private final List<String> newNames = new ArrayList<>();
+  private final List<String> newNames = new ArrayList<>();
 
   /** By the name that a column has afterwards, the one by which the update knows it. */
   private final Map<String, String> formerNames = new LinkedHashMap<>();
@@ -57,7 +58,11 @@ public final class Evolution {
       boolean followed;
       if (former != null) {
         // One that the selector has hidden so far has values that Iceberg lacks.
-        followed = evolution.dropped.remove(former) && evolution.change(former, column);
+        followed =
+            evolution.dropped.remove(former)
+                && Objects.equals(
+                    before.masks().get(before.columns().indexOf(former)), after.masks().get(place))
+                && evolution.change(former, column);
       } else {
         // A CHANGE that rewrites a column looks like a drop and an add.
         followed = !losesColumn(before, after) && evolution.add(after, place);
@@ -167,6 +172,9 @@ public final class Evolution {
 
   private boolean add(TableView table, int place) {
     ColumnInfo column = table.column(place);
+    if (table.masksOlderRows(place)) {
+      return false;
+    }
     ColumnMapping mapping = ColumnMapping.of(column.type());
     Row older = RowDecoder.originDefaults(table.table(), ZoneOffset.UTC);
     Literal<?> value =

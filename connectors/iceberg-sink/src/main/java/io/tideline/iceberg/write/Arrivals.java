@@ -11,7 +11,6 @@ import io.tideline.iceberg.backlog.Entry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
@@ -68,23 +67,9 @@ record Arrivals(Reloads reloads) implements FlatMapFunction<ChangeBatch, Arrival
 
   /** The tables that a statement renames within the feed, and that are not loaded anew for it. */
   private List<Ddl.Subject> handedOver(Ddl first) {
-    List<Ddl.Subject> renamed = new ArrayList<>();
-    List<Ddl.Subject> leaving = new ArrayList<>();
-    for (Ddl ddl : Stream.concat(Stream.of(first), first.following().stream()).toList()) {
-      switch (ddl.type()) {
-        case RENAME_TABLE, RENAME_TABLES -> renamed.addAll(ddl.subjects());
-        // A name outside the filter is cleared before a table is renamed to it.
-        case DROP_TABLE -> leaving.addAll(ddl.subjects());
-        default -> {}
-      }
-    }
-    renamed.removeAll(leaving);
-    renamed.removeIf(
-        moved ->
-            !moved.table().holdsRows()
-                || !reloads.movesWhole(
-                    moved.formerDatabase(), moved.formerTable(), moved.database(), moved.table()));
-    return renamed;
+    return first.tablesRenamedWithinFeed().stream()
+        .filter(moved -> reloads.movesWhole(moved.formerSource(), moved.database(), moved.table()))
+        .toList();
   }
 
   private static List<Long> physicalIds(TableDefinition table) {

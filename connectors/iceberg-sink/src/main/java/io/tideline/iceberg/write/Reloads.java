@@ -5,14 +5,15 @@ import io.tideline.codec.catalog.ReloadRule;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.TableView;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.iceberg.config.IcebergSettings;
+import io.tideline.iceberg.config.TableLayout;
 import io.tideline.iceberg.types.Evolution;
 import io.tideline.iceberg.types.TableMapping;
 import java.util.Arrays;
-import org.apache.iceberg.PartitionSpec;
 
 /** The schema changes that Iceberg cannot express. The source sends such a table's rows anew. */
 record Reloads(IcebergSettings settings) implements ReloadRule {
@@ -27,7 +28,7 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
       default -> {
         if (!Names.quoted(before.database(), old.name())
             .equals(Names.quoted(after.database(), now.name()))) {
-          yield !movesWhole(before.database(), old.name(), after.database(), now);
+          yield !movesWhole(old.sourceName(before.database()), after.database(), now);
         }
         // A row names its partition, and repartitioning moves rows without changing them.
         yield !now.physicalIds().containsAll(old.physicalIds())
@@ -37,13 +38,14 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
   }
 
   /** Whether a renamed table's Iceberg table can be renamed too. */
-  boolean movesWhole(String formerDatabase, String formerName, String database, TableInfo table) {
+  boolean movesWhole(TableName formerSource, String database, TableInfo table) {
     TableRules rules = settings.rules();
     try {
+      TableView before = rules.viewOf(database, table, formerSource);
+      TableView after = rules.viewOf(database, table);
       return settings.catalog().canRename()
-          && Arrays.equals(
-              rules.viewOf(formerDatabase, named(table, formerName)).shown(),
-              rules.viewOf(database, table).shown());
+          && Arrays.equals(before.shown(), after.shown())
+          && before.masks().equals(after.masks());
     } catch (UnfitTableException e) {
       return false;
     }
@@ -54,7 +56,7 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
       TableView before = settings.rules().viewOf(database, old);
       TableView after = settings.rules().viewOf(database, now);
       Evolution evolution = Evolution.between(before, after);
-      TableLayout layout = settings.layoutOf(database, old.name());
+      TableLayout layout = settings.layoutOf(before.source());
       return evolution == null
           || !evolution.fits(layout.spec(TableMapping.of(before).schema(), unfit -> {}))
           || evolution.newNames().stream().anyMatch(layout::namesField);
@@ -62,20 +64,5 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
       // The sink ends the feed at this change, once all before it is published.
       return false;
     }
-  }
-
-  private static TableInfo named(TableInfo table, String name) {
-    return new TableInfo(
-        table.id(),
-        name,
-        table.allColumns(),
-        table.indexes(),
-        table.handle(),
-        table.physicalIds(),
-        table.holdsRows(),
-        table.isPublic(),
-        table.awaitsCreation(),
-        table.partitioned(),
-        table.charset());
   }
 }

@@ -7,6 +7,7 @@ import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.ColumnType;
 import io.tideline.codec.schema.SqlType;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.rules.TableView;
@@ -138,7 +139,7 @@ class EvolutionTest {
                   Lake.identifier("d", "t"),
                   TableMapping.of(view(before)).schema(),
                   null,
-                  settings.layoutOf("d", "t").properties());
+                  settings.layoutOf(new TableName("d", "t")).properties());
 
       Objects.requireNonNull(between(before, dropped)).applyTo(table.updateSchema()).commit();
       Objects.requireNonNull(between(dropped, after)).applyTo(table.updateSchema()).commit();

@@ -2,6 +2,7 @@ package io.tideline.iceberg.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.iceberg.config.IcebergSettings;
@@ -64,7 +65,7 @@ final class Ledgered implements AutoCloseable {
         lake.catalog()
             .buildTable(ID, SCHEMA)
             .withPartitionSpec(spec)
-            .withProperties(settings.layoutOf("shop", "notes").properties())
+            .withProperties(settings.layoutOf(new TableName("shop", "notes")).properties())
             .withProperty(Marks.FILE_PREFIX, PREFIX)
             .create();
   }

@@ -6,8 +6,8 @@ import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.format.TableEncoder;
-import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.Failures;
 import io.tideline.core.delivery.BatchDecoder;
 import io.tideline.core.delivery.ChangeBatch;
@@ -51,7 +51,10 @@ public final class MessageFormat {
     protocol = Protocols.of(settings.format(), zone, settings.client().dialTimeout());
     decoder =
         new BatchDecoder<>(
-            (database, table, existing, out) -> forTable(database, table), decoding, Recent.TABLES);
+            (database, table, existing, out) -> forTable(database, table),
+            settings.rules(),
+            decoding,
+            Recent.TABLES);
     bootstraps =
         protocol instanceof Simple simple
             ? new Bootstraps(
@@ -139,20 +142,20 @@ public final class MessageFormat {
       return false;
     }
     List<Ddl> statements = change.ddl().statements(zone);
-    String name = TableInfo.parse(table.json()).name();
-    return told.contains(settings.routes().routeOf(table.database(), name))
+    TableInfo info = TableInfo.parse(table.json());
+    return told.contains(settings.routes().routeOf(info.sourceName(table.database())))
         && statements.get(statements.size() - 1).subjects().stream()
             .anyMatch(
                 subject ->
                     subject.database().equals(table.database())
-                        && subject.table().name().equals(name));
+                        && subject.table().name().equals(info.name()));
   }
 
   private List<TopicRoute> ddl(
       long commitTs, Ddl ddl, @Nullable TableDefinition before, Consumer<KafkaMessage> out) {
     if (ddl.type().namesTable() && settings.routes().derivesTopics()) {
       ddl.subjects().stream()
-          .map(subject -> settings.routes().routeOf(subject.database(), subject.table().name()))
+          .map(subject -> settings.routes().routeOf(subject.table().sourceName(subject.database())))
           .filter(TopicRoute::isDerived)
           .distinct()
           .forEach(route -> newcomers.admit(route, commitTs));
@@ -174,14 +177,14 @@ public final class MessageFormat {
   }
 
   private void bootstrap(Simple simple, TableDefinition table, Consumer<KafkaMessage> out) {
-    String name = TableInfo.parse(table.json()).name();
-    Topic topic = topics.get(settings.routes().routeOf(table.database(), name));
+    TableName source = TableInfo.parse(table.json()).sourceName(table.database());
+    Topic topic = topics.get(settings.routes().routeOf(source));
     Payload payload = simple.bootstrap(table);
     SizeLimit limit = new SizeLimit(settings.client(), topic);
     if (!limit.admits(payload)) {
       throw Failures.permanent(
           "The schema of %s %s, and resume the feed."
-              .formatted(Names.quoted(table.database(), name), limit.complaint(payload)));
+              .formatted(source.quoted(), limit.complaint(payload)));
     }
     send(payload, topic, settings.bootstraps().allPartitions(), out);
   }
@@ -204,7 +207,7 @@ public final class MessageFormat {
         .map(
             subject ->
                 own == null
-                    ? settings.routes().routeOf(subject.formerDatabase(), subject.formerTable())
+                    ? settings.routes().routeOf(subject.formerSource())
                     : TopicRoute.to(own))
         .toList();
   }

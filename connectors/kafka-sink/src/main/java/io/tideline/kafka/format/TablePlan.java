@@ -1,9 +1,11 @@
 package io.tideline.kafka.format;
 
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.rules.TableView;
 import io.tideline.core.rules.UnfitTableException;
+import io.tideline.formats.protocol.FormatSettings.Integrity;
 import io.tideline.formats.protocol.ProtocolName;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.route.Partitioner;
@@ -15,6 +17,7 @@ public record TablePlan(TableView view, TopicRoute route, Partitioner partitione
   public static boolean dependsOnTables(SinkSettings settings) {
     return !settings.rules().dispatchers().isEmpty()
         || !settings.rules().selectors().isEmpty()
+        || !settings.rules().masks().isEmpty()
         || deletesAreKeys(settings);
   }
 
@@ -23,19 +26,21 @@ public record TablePlan(TableView view, TopicRoute route, Partitioner partitione
    */
   public static TablePlan of(SinkSettings settings, String database, TableInfo table) {
     TableRules rules = settings.rules();
-    String name = table.name();
+    TableName source = table.sourceName(database);
     TableView view = rules.viewOf(database, table);
-    boolean deletes = rules.eventsOf(database, name).deletes();
+    boolean deletes = rules.eventsOf(source).deletes();
     boolean avro = settings.format().protocol() == ProtocolName.AVRO;
     if (view.key().length == 0 && deletes && deletesAreKeys(settings)) {
       throw view.unfit(
           "with %s a delete is only a key, and it has no primary key or NOT NULL unique key among the columns sent. Leave it out of filter.rules"
               .formatted(avro ? "avro" : "delete-only-output-handle-key-columns"));
     }
+    if (!view.masks().isEmpty() && settings.format().integrity() != Integrity.UNCHECKED) {
+      throw view.unfit(
+          "its checksums are of the values that its masks hide. Set integrity-check-level to none");
+    }
     return new TablePlan(
-        view,
-        settings.routes().routeOf(database, name),
-        new Partitioner(view, rules.dispatcherOf(database, name)));
+        view, settings.routes().routeOf(source), new Partitioner(view, rules.dispatcherOf(source)));
   }
 
   private static boolean deletesAreKeys(SinkSettings settings) {

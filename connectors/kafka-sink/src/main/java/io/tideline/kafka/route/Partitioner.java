@@ -28,7 +28,7 @@ public final class Partitioner {
    */
   public Partitioner(TableView view, @Nullable Dispatcher dispatcher) {
     byTs = dispatcher != null && dispatcher.by() == Dispatcher.By.TS;
-    crc.update((view.database() + view.table().name()).getBytes(UTF_8));
+    crc.update((view.source().database() + view.source().table()).getBytes(UTF_8));
     tableHash = crc.getValue();
     columns = dispatcher == null ? new int[0] : hashedColumns(view, dispatcher);
     names =

@@ -2,6 +2,7 @@ package io.tideline.kafka.route;
 
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.RawSetting;
@@ -31,12 +32,12 @@ public record TopicRules(TableRules rules, String main) implements Serializable 
   }
 
   /** The first dispatcher that matches decides, even if it names no topic. */
-  public TopicRoute routeOf(String database, String table) {
-    Dispatcher dispatcher = table.isEmpty() ? null : rules.dispatcherOf(database, table);
+  public TopicRoute routeOf(TableName source) {
+    Dispatcher dispatcher = source.table().isEmpty() ? null : rules.dispatcherOf(source);
     RawSetting topic = dispatcher == null ? null : dispatcher.topic();
     return topic == null
         ? TopicRoute.to(main)
-        : new TopicPattern(topic.value()).routeFor(database, table);
+        : new TopicPattern(topic.value()).routeFor(source.database(), source.table());
   }
 
   /** Each route once, in the order of the tables' ids. */
@@ -44,7 +45,7 @@ public record TopicRules(TableRules rules, String main) implements Serializable 
     SortedMap<Long, TopicRoute> byId = new TreeMap<>();
     for (TableDefinition table : tables) {
       TableInfo info = TableInfo.parse(table.json());
-      byId.put(info.id(), routeOf(table.database(), info.name()));
+      byId.put(info.id(), routeOf(info.sourceName(table.database())));
     }
     return byId.values().stream().distinct().toList();
   }

@@ -16,6 +16,7 @@ import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowChecksums;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Decoding;
 import io.tideline.core.destination.SinkConfig;
@@ -288,7 +289,7 @@ class MessageFormatTest {
   }
 
   private TopicRoute routeOf(String database, String table) {
-    return new TopicRules(rules, "main").routeOf(database, table);
+    return new TopicRules(rules, "main").routeOf(new TableName(database, table));
   }
 
   @Test

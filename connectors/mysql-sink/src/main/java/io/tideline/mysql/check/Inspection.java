@@ -172,10 +172,7 @@ public record Inspection(Session session, MysqlSettings settings, Findings findi
     TableReview review = TableReview.of(table, target);
     review.errors().forEach(error -> findings.error(TABLES, subject + error));
     review.warnings().forEach(warning -> findings.warning(TABLES, subject + warning));
-    if (!settings
-        .rules()
-        .eventsOf(table.name().database(), table.name().table())
-        .equals(RowEvents.ALL)) {
+    if (!settings.rules().eventsOf(table.view().source()).equals(RowEvents.ALL)) {
       findings.warning(
           TABLES,
           subject

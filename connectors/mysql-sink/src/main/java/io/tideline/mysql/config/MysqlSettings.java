@@ -2,6 +2,7 @@ package io.tideline.mysql.config;
 
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.destination.Upstream;
+import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
 import io.tideline.core.settings.RawSetting;
@@ -80,8 +81,8 @@ public record MysqlSettings(
     Parameter.WITHOUT_EFFECT.stream()
         .filter(uri.parameters()::containsKey)
         .forEach(name -> notes.add("sink URI: " + name + " has no effect here."));
-    if (!config.rules().dispatchers().isEmpty()) {
-      notes.add("The config key sink.dispatchers has no effect here.");
+    if (config.rules().dispatchers().stream().anyMatch(Dispatcher::isForKafka)) {
+      notes.add("The topics and partitions in sink.dispatchers have no effect here.");
     }
     Access access = access(uri, given, notes);
     Syncpoints syncpoints =

@@ -20,6 +20,7 @@ import io.tideline.mysql.jdbc.Session;
 import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -65,7 +66,7 @@ public final class TableWriter {
       byte[] json = definition.json();
       TableInfo table = TableInfo.parse(json);
       view = settings.rules().viewOf(definition.database(), table);
-      decoder = new RowDecoder(table);
+      decoder = view.decoder(ZoneOffset.UTC);
       lanes = new Lanes(table, MetaJson.parse(json, "a table definition"));
     } catch (CodecException e) {
       throw decoding.badTable(name, e);
@@ -76,11 +77,7 @@ public final class TableWriter {
     generated = new GeneratedColumns(view);
     // A filter on row events makes the target differ on purpose.
     overwrites =
-        settings.safeMode()
-            || !settings
-                .rules()
-                .eventsOf(view.database(), view.table().name())
-                .equals(RowEvents.ALL);
+        settings.safeMode() || !settings.rules().eventsOf(view.source()).equals(RowEvents.ALL);
   }
 
   public String name() {
@@ -256,7 +253,7 @@ public final class TableWriter {
 
   /** An update that changes nothing would be counted like one that finds no row. */
   private boolean looksSame(byte[] key, byte[] before, byte[] after) {
-    if (view.shown().length == view.columns().size()) {
+    if (view.shown().length == view.columns().size() && view.masks().isEmpty()) {
       return Arrays.equals(before, after);
     }
     try {

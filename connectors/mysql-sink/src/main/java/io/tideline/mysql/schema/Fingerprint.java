@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.DdlType;
 import io.tideline.codec.schema.Names;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import io.tideline.mysql.jdbc.Session;
 import io.tideline.mysql.progress.ProgressTables;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.tideline.mysql.schema;
 
 import io.tideline.codec.schema.Names;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import io.tideline.mysql.jdbc.Errors;
 import io.tideline.mysql.jdbc.Session;
 import java.sql.SQLException;

@@ -10,7 +10,7 @@ import io.tideline.codec.schema.IndexInfo;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.SqlType;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.Failures;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.DestinationException;
@@ -23,6 +23,7 @@ import io.tideline.mysql.jdbc.Session;
 import io.tideline.mysql.progress.NameRow;
 import io.tideline.mysql.progress.Parked;
 import io.tideline.mysql.progress.Slot;
+import io.tideline.mysql.rows.AddedMasks;
 import io.tideline.mysql.schema.DdlText;
 import io.tideline.mysql.schema.Fingerprint;
 import io.tideline.mysql.schema.TableReview;
@@ -170,6 +171,7 @@ final class SchemaStep {
         runOne(ddl, step, fingerprint);
       }
       round(ddl);
+      maskAdded(ddl);
       intend(step + 1, "");
       fingerprint.cleanUp();
     }
@@ -222,6 +224,21 @@ final class SchemaStep {
           sql,
           "round the converted values of " + Names.quoted(ddl.database(), ddl.table()),
           "Mend the cause.");
+    }
+  }
+
+  private void maskAdded(Ddl ddl) throws SQLException {
+    if (before != null
+        && (ddl.type() == DdlType.ADD_COLUMN || ddl.type() == DdlType.MULTI_SCHEMA_CHANGE)) {
+      Ddl.Subject subject = ddl.subjects().get(0);
+      String sql =
+          AddedMasks.update(settings.rules().viewOf(subject.database(), subject.table()), before);
+      if (sql != null) {
+        require(
+            sql,
+            "mask the added columns of " + Names.quoted(ddl.database(), ddl.table()),
+            "Mend the cause.");
+      }
     }
   }
 
@@ -313,7 +330,7 @@ final class SchemaStep {
 
   /** False where the settings let the target keep rows that TiDB does not have. */
   private boolean mirrors(Translation table) {
-    TableName name = table.name();
+    TableName name = table.view().source();
     Ddl truncation =
         new Ddl(
             DdlType.TRUNCATE_TABLE.code(),
@@ -321,7 +338,7 @@ final class SchemaStep {
             name.table(),
             "TRUNCATE TABLE " + name.quoted());
     return !settings.bdrMode()
-        && settings.rules().eventsOf(name.database(), name.table()).equals(RowEvents.ALL)
+        && settings.rules().eventsOf(name).equals(RowEvents.ALL)
         && !settings.rules().admittedSubjects(truncation).isEmpty();
   }
 

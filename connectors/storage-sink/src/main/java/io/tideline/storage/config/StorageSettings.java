@@ -17,6 +17,7 @@ import static io.tideline.storage.config.Parameter.TABLE_ID_AS_PATH;
 import static io.tideline.storage.config.Parameter.WORKER_COUNT;
 
 import io.tideline.core.destination.SinkConfig;
+import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.RawSetting;
 import java.io.Serializable;
@@ -59,9 +60,8 @@ public record StorageSettings(
     StorageUri uri = StorageUri.parse(sinkUri);
     Options options = new Options(config.values(), uri.settings());
     refuseUnsupported(options);
-    if (!config.rules().dispatchers().isEmpty()) {
-      options.notes.add(
-          "sink.dispatchers has no effect on files, whose paths follow the tables' names");
+    if (config.rules().dispatchers().stream().anyMatch(Dispatcher::isForKafka)) {
+      options.notes.add("The topics and partitions in sink.dispatchers have no effect on files");
     }
     return new StorageSettings(
         Access.locationOf(uri, options),

@@ -86,6 +86,7 @@ public final class Stager implements AutoCloseable {
     decoder =
         new BatchDecoder<>(
             (database, table, existing, none) -> tableOf(database, table, existing),
+            settings.rules(),
             feed.decoding(),
             Recent.TABLES);
   }

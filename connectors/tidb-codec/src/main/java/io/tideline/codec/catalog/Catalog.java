@@ -9,8 +9,7 @@ import io.tideline.codec.key.MetaKeys.DatabaseKey;
 import io.tideline.codec.key.MetaKeys.TableKey;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.codec.sql.CreateText;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -76,7 +75,11 @@ public final class Catalog {
             tables.replaceAll(
                 (unused, table) ->
                     !table.hasUsableKey()
-                            && names.contains(Names.key(databaseName(id), table.name()))
+                            && names.contains(
+                                selection
+                                    .routing()
+                                    .targetOf(new TableName(databaseName(id), table.name()))
+                                    .key())
                         ? StoredTable.of(
                             table.json(), TableInfo.parse(table.json()), table.exists(), true)
                         : table));
@@ -101,20 +104,37 @@ public final class Catalog {
     return taken;
   }
 
-  /** The captured tables, by {@link Names#key}. Visits every table. */
+  /**
+   * The captured tables, by the {@link Names#key} that they have downstream. Visits every table.
+   */
   public Map<String, TableDefinition> tables() {
     Map<String, TableDefinition> captured = new TreeMap<>();
     forEach(
-        Verdict.CAPTURED,
-        (database, table) ->
-            captured.put(Names.key(database, table.name()), table.definition(database)));
+        (key, table) -> {
+          String database = databaseName(key.databaseId());
+          if (table.verdict(database, selection) == Verdict.CAPTURED) {
+            Version version = version(key, table, database);
+            captured.put(version.name(), version.definition());
+          }
+        });
     return captured;
+  }
+
+  /** Names two tables that routing gives one name, and the way on. Null if there are none. */
+  public @Nullable String routingConflict() {
+    return selection.routing().isEmpty() ? null : claimsExcept(Set.of()).conflict();
   }
 
   /** The tables that the filter matches but that have no usable key, by {@link Names#key}. */
   public List<String> skippedTables() {
     List<String> skipped = new ArrayList<>();
-    forEach(Verdict.SKIPPED, (database, table) -> skipped.add(Names.key(database, table.name())));
+    forEach(
+        (key, table) -> {
+          String database = databaseName(key.databaseId());
+          if (table.verdict(database, selection) == Verdict.SKIPPED) {
+            skipped.add(Names.key(database, table.name()));
+          }
+        });
     return skipped.stream().sorted().toList();
   }
 
@@ -123,6 +143,7 @@ public final class Catalog {
    *
    * @return a change for each name that has a new definition or a DDL to announce. A database comes
    *     ahead of the tables that it brings, and after those that it takes
+   * @throws RoutingConflictException if it would give two tables one name
    */
   public List<SchemaChange> apply(long commitTs, List<Write> writes)
       throws UnfollowableDdlException {
@@ -133,12 +154,12 @@ public final class Catalog {
     if (importJobs != null) {
       commit.importedTables.addAll(importJobs.endedBy(writes));
     }
-    ChangeSet changeSet =
-        new ChangeSet(commitTs, commit, selection.filter(), reloadRule, this::find);
+    ChangeSet changeSet = new ChangeSet(commitTs, commit, selection, reloadRule, this::find);
     Map<TableKey, TableInfo> written = new HashMap<>();
     commit.putTables.forEach((key, json) -> written.put(key, TableInfo.parse(json)));
     Map<TableKey, Version> before = new HashMap<>();
-    for (TableKey key : touchedTables(commit)) {
+    Set<TableKey> touched = touchedTables(commit);
+    for (TableKey key : touched) {
       StoredTable old = tablesOf(key.databaseId()).get(key.tableId());
       if (old != null && existed(old, written.get(key), commit.jobOn(key.tableId()))) {
         Version version = version(key, old, databaseName(key.databaseId(), commit));
@@ -164,12 +185,13 @@ public final class Catalog {
           if (now.exists()) {
             Version version = version(key, now, database);
             changeSet.addAfter(version);
-            boolean isNew = old == null || !old.name().equals(version.name());
+            boolean isNew = old == null || !old.source().key().equals(version.source().key());
             if (isNew && now.verdict(database, selection) == Verdict.SKIPPED) {
-              newlySkipped.add(version.name());
+              newlySkipped.add(version.source().key());
             }
           }
         });
+    requireDistinctNames(changeSet, touched);
     List<SchemaChange> changes =
         new ArrayList<>(
             databaseChanges(commitTs, commit, Action.DATABASE, Action.RECOVER_DATABASE));
@@ -207,11 +229,38 @@ public final class Catalog {
     String name = Names.key(database, table.name());
     return Stream.concat(
             before.stream().filter(old -> old.id() == table.id()),
-            before.stream().filter(old -> old.name().equals(name)))
+            before.stream().filter(old -> old.source().key().equals(name)))
         .findFirst()
         .orElse(null);
   }
 
+  /** Only a commit that brings a new name has all the tables visited. */
+  private void requireDistinctNames(ChangeSet changeSet, Set<TableKey> touched) {
+    if (selection.routing().isEmpty()
+        || changeSet.named().stream().allMatch(changeSet::keepsName)) {
+      return;
+    }
+    NameClaims claims = claimsExcept(touched);
+    changeSet.named().forEach(version -> claims.add(version.source()));
+    String conflict = claims.conflict();
+    if (conflict != null) {
+      throw new RoutingConflictException(conflict);
+    }
+  }
+
+  private NameClaims claimsExcept(Set<TableKey> leftOut) {
+    NameClaims claims = new NameClaims(selection.routing());
+    forEach(
+        (key, table) -> {
+          String database = databaseName(key.databaseId());
+          if (!leftOut.contains(key) && table.isAnnounced(database, selection)) {
+            claims.add(new TableName(database, table.name()));
+          }
+        });
+    return claims;
+  }
+
+  /** By its name in TiDB. */
   private @Nullable Version find(TableName name) {
     for (Map.Entry<Long, String> database : databaseNames.entrySet()) {
       if (database.getValue().equalsIgnoreCase(name.database())) {
@@ -250,28 +299,17 @@ public final class Catalog {
     for (DdlJob job : commit.jobs) {
       if (job.completes() && List.of(kinds).contains(job.action())) {
         String name = databaseName(job.databaseId(), commit);
-        if (selection.filter().matchesDatabase(name)) {
-          changes.add(
-              new SchemaChange(
-                  Names.databaseKey(name), commitTs, null, databaseDdl(job, name, commit)));
+        for (Ddl ddl :
+            DatabaseDdl.of(job, name, commit.putDatabases.get(job.databaseId()), selection)) {
+          changes.add(new SchemaChange(Names.databaseKey(ddl.database()), commitTs, null, ddl));
         }
       }
     }
     return changes;
   }
 
-  /** Downstream cannot flash a database back, so it is created anew, and its tables after it. */
-  private static Ddl databaseDdl(DdlJob job, String name, Commit commit) {
-    JsonNode recovered = commit.putDatabases.get(job.databaseId());
-    return job.action() == Action.RECOVER_DATABASE && recovered != null
-        ? new Ddl(DdlType.CREATE_DATABASE.code(), name, "", CreateText.database(recovered))
-        : new Ddl(job.code(), name, "", job.text().inDefaultMode());
-  }
-
   private Version version(TableKey key, StoredTable table, String database) {
-    boolean captured = table.verdict(database, selection) == Verdict.CAPTURED;
-    boolean matchedView = table.isView() && selection.filter().matches(database, table.name());
-    return new Version(key, database, table, captured, captured || matchedView);
+    return Version.of(key, database, table, selection);
   }
 
   private String databaseName(long id, Commit commit) {
@@ -279,16 +317,16 @@ public final class Catalog {
     return put != null ? Commit.databaseName(put) : databaseName(id);
   }
 
-  private void forEach(Verdict verdict, BiConsumer<String, StoredTable> action) {
+  /** The tables that exist. */
+  private void forEach(BiConsumer<TableKey, StoredTable> action) {
     tablesByDatabase.forEach(
-        (id, tables) -> {
-          String database = databaseName(id);
-          for (StoredTable table : tables.values()) {
-            if (table.exists() && table.verdict(database, selection) == verdict) {
-              action.accept(database, table);
-            }
-          }
-        });
+        (databaseId, tables) ->
+            tables.forEach(
+                (id, table) -> {
+                  if (table.exists()) {
+                    action.accept(new TableKey(databaseId, id), table);
+                  }
+                }));
   }
 
   private String databaseName(long id) {

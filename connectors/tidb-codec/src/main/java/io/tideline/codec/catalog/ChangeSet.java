@@ -1,8 +1,11 @@
 package io.tideline.codec.catalog;
 
+import io.tideline.codec.filter.Routing;
 import io.tideline.codec.filter.TableFilter;
+import io.tideline.codec.filter.TableSelection;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
+import io.tideline.codec.sql.RoutedNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,38 +25,66 @@ final class ChangeSet {
   private final long commitTs;
   private final Commit commit;
   private final TableFilter filter;
+  private final Routing routing;
   private final ReloadRule reloadRule;
   private final Restatements restatements;
   private final Map<String, Version> before = new TreeMap<>();
   private final Map<String, Version> after = new TreeMap<>();
+  private final List<Version> allBefore = new ArrayList<>();
+  private final List<Version> allAfter = new ArrayList<>();
 
   ChangeSet(
       long commitTs,
       Commit commit,
-      TableFilter filter,
+      TableSelection selection,
       ReloadRule reloadRule,
       Restatements.Lookup catalog) {
     this.reloadRule = reloadRule;
     this.commitTs = commitTs;
     this.commit = commit;
-    this.filter = filter;
-    restatements = new Restatements(catalog);
+    filter = selection.filter();
+    routing = selection.routing();
+    restatements = new Restatements(catalog, new RoutedNames(selection.routing()::targetOf));
   }
 
   void addBefore(Version version) {
-    before.put(version.name(), version);
+    before.merge(version.name(), version, ChangeSet::announced);
+    allBefore.add(version);
   }
 
   void addAfter(Version version) {
-    after.put(version.name(), version);
+    after.merge(version.name(), version, ChangeSet::announced);
+    allAfter.add(version);
+  }
+
+  /**
+   * Those that have a name downstream after the commit: the announced ones, and those that it
+   * renames out of the feed.
+   */
+  List<Version> named() {
+    Set<Long> announced =
+        allBefore.stream().filter(Version::announced).map(Version::id).collect(Collectors.toSet());
+    return allAfter.stream()
+        .filter(now -> now.announced() || announced.contains(now.id()))
+        .toList();
+  }
+
+  /** Whether a table had its name downstream before the commit too. */
+  boolean keepsName(Version now) {
+    Version old = before.get(now.name());
+    return old != null && old.announced() && old.source().equals(now.source());
+  }
+
+  /** Routing can give a table the name of one that the feed leaves out. */
+  private static Version announced(Version one, Version other) {
+    return one.announced() && !other.announced() ? one : other;
   }
 
   /** The changes to announced names. A view or a child table comes after what it reads. */
   List<SchemaChange> changes() {
     List<SchemaChange> changes =
         new ArrayList<>(
-            new Renames(commit, filter, reloadRule, before.values(), after.values())
-                .changes(commitTs));
+            new Renames(commit, filter, reloadRule, allBefore, allAfter).changes(commitTs));
     changes.addAll(exchange());
     Set<String> names = new TreeSet<>(before.keySet());
     names.addAll(after.keySet());
@@ -105,7 +137,7 @@ final class ChangeSet {
     if (job == null || partitioned == null || plain == null) {
       return List.of();
     }
-    Ddl ddl = Restatements.ofExchange(job, partitioned, plain);
+    Ddl ddl = restatements.ofExchange(job, partitioned, plain);
     return List.of(
         new SchemaChange(
             plain.name(), commitTs, plain.definition(), null, true, reloads(job, plain)),
@@ -132,15 +164,12 @@ final class ChangeSet {
    * table of the statement.
    */
   private SchemaChange vanished(Version old) {
-    boolean withDatabase = commit.deletedDatabases.contains(old.key().databaseId());
+    Ddl drop = old.drop();
+    if (commit.deletedDatabases.contains(old.key().databaseId())) {
+      drop = routing.concerns(old.source().database()) ? old.dropWithDatabase() : null;
+    }
     return new SchemaChange(
-        old.name(),
-        commitTs,
-        null,
-        withDatabase ? null : old.drop(),
-        false,
-        false,
-        Restatements.reads(old, null, List.of()));
+        old.name(), commitTs, null, drop, false, false, Restatements.reads(old, null, List.of()));
   }
 
   private SchemaChange replaced(Version old, Version now) {
@@ -167,7 +196,7 @@ final class ChangeSet {
     if (job != null
         && Announcements.isDue(job, oldInfo, newInfo, commit.putTables.containsKey(now.key()))) {
       return change(
-          old, now, Restatements.ofAlteration(job, old, now), reloads(job, old, now), List.of());
+          old, now, restatements.ofAlteration(job, old, now), reloads(job, old, now), List.of());
     }
     return Arrays.equals(old.table().json(), now.table().json())
         ? null

@@ -7,7 +7,7 @@ import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

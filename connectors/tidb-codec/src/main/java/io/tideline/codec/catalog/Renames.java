@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.schema.Names;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ final class Renames {
   private void makeRoom(Move leaving, List<Ddl> statements) {
     Version to = leaving.to;
     List<Ddl.Subject> subjects = List.of(to.after(leaving.from));
-    if (!filter.matchesDatabase(to.database())) {
+    if (to.routed() || !filter.matchesDatabase(to.database())) {
       String sql = "CREATE DATABASE IF NOT EXISTS " + Names.quoted(to.database());
       statements.add(new Ddl(DdlType.CREATE_DATABASE.code(), to.database(), "", sql, subjects));
     }
@@ -116,6 +116,7 @@ final class Renames {
     List<Ddl.Subject> subjects = moves.stream().map(move -> move.to.after(move.from)).toList();
     if (job != null
         && job.type() == DdlType.RENAME_TABLES
+        && moves.stream().noneMatch(move -> move.from.routed() || move.to.routed())
         && makes(moves, job.text().renamedTables(first.database()))) {
       return first.ddl(job.code(), job.text().inDefaultMode(), subjects);
     }

@@ -1,10 +1,11 @@
 package io.tideline.codec.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tideline.codec.schema.TableName;
 import io.tideline.codec.sql.AddedDefaults;
 import io.tideline.codec.sql.AuthorText;
 import io.tideline.codec.sql.CreateText;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.sql.RoutedNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Gives a job's statement a text that does the same in the database of its table, under the default
  * {@code sql_mode}, among the announced tables alone. Text that already does stays as it is.
  */
-record Restatements(Lookup catalog) {
+record Restatements(Lookup catalog, RoutedNames routed) {
   /** Finds a table or view as it was before the commit. */
   interface Lookup {
     @Nullable Version find(TableName name);
@@ -26,7 +27,7 @@ record Restatements(Lookup catalog) {
 
   Creation ofTable(DdlJob job, Version table) {
     AuthorText text = job.createText(table.id());
-    if (text == null || text.hasModalExpression()) {
+    if (text == null || text.hasModalExpression() || table.routed()) {
       return new Creation(table.creation(), List.of());
     }
     Ddl asWritten = table.ddl(DdlType.CREATE_TABLE.code(), text.inDefaultMode());
@@ -39,12 +40,16 @@ record Restatements(Lookup catalog) {
     Version original = catalog.find(copied);
     return original != null
             && original.captured()
+            && !original.routed()
             && CreateText.isCopy(table.json(), original.json())
         ? new Creation(asWritten, List.of(copied))
         : new Creation(table.creation(), List.of());
   }
 
   Ddl ofView(DdlJob job, Version view) {
+    if (view.routed()) {
+      return view.creation();
+    }
     AuthorText text = job.text();
     boolean meansAnotherDatabase =
         CreateText.tablesRead(view.database(), view.json()).stream()
@@ -55,10 +60,11 @@ record Restatements(Lookup catalog) {
         : view.ddl(job.code(), text.inDefaultMode());
   }
 
-  static Ddl ofAlteration(DdlJob job, Version old, Version now) {
+  Ddl ofAlteration(DdlJob job, Version old, Version now) {
     JsonNode before = old.json();
     JsonNode after = now.json();
-    String sql = job.text().inDefaultMode(before, after);
+    String written = job.text().inDefaultMode(before, after);
+    String sql = now.routed() ? routed.alteration(written, now.source()) : written;
     AddedDefaults split = AddedDefaults.of(sql, now.tableName(), before, after);
     if (split == null) {
       return now.ddl(job.code(), sql);
@@ -71,8 +77,13 @@ record Restatements(Lookup catalog) {
         .then(now.ddl(job.code(), split.restoring()));
   }
 
-  static Ddl ofExchange(DdlJob job, Version partitioned, Version plain) {
+  Ddl ofExchange(DdlJob job, Version partitioned, Version plain) {
     AuthorText text = job.text();
+    if (partitioned.routed() || plain.routed()) {
+      return partitioned.ddl(
+          job.code(),
+          routed.alteration(text.exchangingWith(plain.tableName()), partitioned.source()));
+    }
     boolean found = text.exchangedTable(partitioned.database()).key().equals(plain.name());
     return partitioned.ddl(
         job.code(), found ? text.inDefaultMode() : text.exchangingWith(plain.tableName()));

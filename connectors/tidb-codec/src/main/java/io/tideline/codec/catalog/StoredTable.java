@@ -1,8 +1,10 @@
 package io.tideline.codec.catalog;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.codec.filter.TableSelection;
 import io.tideline.codec.schema.MetaJson;
 import io.tideline.codec.schema.TableInfo;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /**
@@ -42,7 +44,22 @@ record StoredTable(
     return selection.judge(database, name, holdsRows, hasUsableKey || lostKey);
   }
 
-  TableDefinition definition(String database) {
-    return new TableDefinition(database, packedJson, physicalIds, lostKey);
+  /** Whether the feed sends its DDL: a captured table, or a view that is matched. */
+  boolean isAnnounced(String database, TableSelection selection) {
+    return verdict(database, selection) == TableSelection.Verdict.CAPTURED
+        || (isView && selection.filter().matches(database, name));
+  }
+
+  StoredTable with(JsonNode json) {
+    return new StoredTable(
+        new Deflated(json.toString().getBytes(StandardCharsets.UTF_8)),
+        MetaJson.name(json, "name"),
+        physicalIds,
+        holdsRows,
+        isView,
+        hasUsableKey,
+        isPublic,
+        exists,
+        lostKey);
   }
 }

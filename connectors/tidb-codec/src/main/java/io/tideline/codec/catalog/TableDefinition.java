@@ -1,11 +1,13 @@
 package io.tideline.codec.catalog;
 
+import io.tideline.codec.schema.TableName;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A table at one moment, in the form that is sent and stored. */
 public final class TableDefinition implements Serializable {
@@ -15,13 +17,20 @@ public final class TableDefinition implements Serializable {
   private final Deflated json;
   private final List<Long> physicalIds;
   private final boolean lostKey;
+  private final @Nullable TableName routedFrom;
 
   public TableDefinition(String database, byte[] json, List<Long> physicalIds) {
-    this(database, new Deflated(json), physicalIds, false);
+    this(database, new Deflated(json), physicalIds, false, null);
   }
 
-  TableDefinition(String database, Deflated json, List<Long> physicalIds, boolean lostKey) {
+  TableDefinition(
+      String database,
+      Deflated json,
+      List<Long> physicalIds,
+      boolean lostKey,
+      @Nullable TableName routedFrom) {
     this.lostKey = lostKey;
+    this.routedFrom = routedFrom;
     this.database = database;
     this.json = json;
     this.physicalIds = physicalIds;
@@ -35,7 +44,7 @@ public final class TableDefinition implements Serializable {
     for (int left = in.readInt(); left > 0; left--) {
       ids.add(in.readLong());
     }
-    return new TableDefinition(database, json, List.copyOf(ids), false);
+    return new TableDefinition(database, json, List.copyOf(ids), false, null);
   }
 
   /** Without unpacking the JSON. The form has no version, so it must never be stored. */
@@ -68,6 +77,11 @@ public final class TableDefinition implements Serializable {
    */
   public boolean lostKey() {
     return lostKey;
+  }
+
+  /** {@link TableInfo#routedFrom}, for the enumerator, which parses no JSON. It is not sent. */
+  public @Nullable TableName routedFrom() {
+    return routedFrom;
   }
 
   /** The ids that its rows lie under. */

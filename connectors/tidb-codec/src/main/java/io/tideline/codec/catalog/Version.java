@@ -3,21 +3,55 @@ package io.tideline.codec.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tideline.codec.filter.Routing;
+import io.tideline.codec.filter.TableSelection;
 import io.tideline.codec.key.MetaKeys.TableKey;
 import io.tideline.codec.schema.MetaJson;
 import io.tideline.codec.schema.Names;
+import io.tideline.codec.schema.RoutingMarks;
+import io.tideline.codec.schema.TableName;
 import io.tideline.codec.sql.CreateText;
-import io.tideline.codec.sql.TableName;
+import io.tideline.codec.sql.RoutedNames;
 import java.util.List;
 
 /**
- * An existing table or view on one side of a commit.
+ * An existing table or view on one side of a commit, under the names that it has downstream.
  *
+ * @param source its name in TiDB
+ * @param routed whether routing concerns it, so that its author's statements may not fit downstream
  * @param captured whether the feed sends its rows
- * @param announced whether the feed sends its DDL: a captured table, or a view that is matched
+ * @param announced whether the feed sends its DDL
  */
 record Version(
-    TableKey key, String database, StoredTable table, boolean captured, boolean announced) {
+    TableKey key,
+    String database,
+    StoredTable table,
+    TableName source,
+    boolean routed,
+    boolean captured,
+    boolean announced) {
+  static Version of(TableKey key, String database, StoredTable table, TableSelection selection) {
+    TableName source = new TableName(database, table.name());
+    boolean captured = table.verdict(database, selection) == TableSelection.Verdict.CAPTURED;
+    boolean announced = table.isAnnounced(database, selection);
+    Routing routing = selection.routing();
+    if (routing.isEmpty()) {
+      return new Version(key, database, table, source, false, captured, announced);
+    }
+    JsonNode stored = MetaJson.parse(table.json(), "a table definition");
+    JsonNode routed = new RoutedNames(routing::targetOf).definition(source, stored);
+    boolean changed = !routed.equals(stored);
+    return new Version(
+        key,
+        routing.targetOf(source).database(),
+        changed ? table.with(routed) : table,
+        source,
+        changed || routing.concerns(database),
+        captured,
+        announced);
+  }
+
   long id() {
     return key.tableId();
   }
@@ -36,7 +70,12 @@ record Version(
   }
 
   TableDefinition definition() {
-    return table.definition(database);
+    return new TableDefinition(
+        database,
+        table.packedJson(),
+        table.physicalIds(),
+        table.lostKey(),
+        source.equals(tableName()) ? null : source);
   }
 
   JsonNode json() {
@@ -77,8 +116,30 @@ record Version(
 
   /** This version as what a statement made of an earlier one. */
   Ddl.Subject after(Version former) {
-    return new Ddl.Subject(
-        former.database, former.table.name(), database, new String(table.json(), UTF_8));
+    return subject(
+        former,
+        (routed || former.routed) && !former.source.equals(source)
+            ? marked(RoutingMarks.FORMER_SOURCE, former.source)
+            : new String(table.json(), UTF_8));
+  }
+
+  /** Its part of a DROP DATABASE, where the database downstream may have other tables. */
+  Ddl dropWithDatabase() {
+    Ddl drop = drop();
+    return ddl(
+        drop.code(),
+        drop.sql(),
+        List.of(subject(this, marked(RoutingMarks.WITH_DATABASE, source))));
+  }
+
+  private Ddl.Subject subject(Version former, String json) {
+    return new Ddl.Subject(former.database, former.table.name(), database, json);
+  }
+
+  private String marked(String mark, TableName name) {
+    ObjectNode json = (ObjectNode) json();
+    RoutingMarks.put(json, mark, name);
+    return json.toString();
   }
 
   private Ddl drop(String condition) {

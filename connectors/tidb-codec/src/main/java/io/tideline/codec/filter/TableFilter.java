@@ -50,6 +50,11 @@ public final class TableFilter implements Serializable {
     return new TableFilter(List.copyOf(parsed));
   }
 
+  /** Whether it is one of TiDB's own, or one that replication tools keep their progress in. */
+  public static boolean isSystemDatabase(String database) {
+    return ALWAYS_EXCLUDED.contains(Names.lowerCase(database));
+  }
+
   public boolean matches(String database, String table) {
     return decide(database, rule -> rule.table().matcher(table).find());
   }
@@ -61,7 +66,7 @@ public final class TableFilter implements Serializable {
   }
 
   private boolean decide(String database, Predicate<Rule> applies) {
-    if (ALWAYS_EXCLUDED.contains(Names.lowerCase(database))) {
+    if (isSystemDatabase(database)) {
       return false;
     }
     for (int i = rules.size() - 1; i >= 0; i--) {

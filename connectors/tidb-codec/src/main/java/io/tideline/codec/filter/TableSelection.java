@@ -1,6 +1,8 @@
 package io.tideline.codec.filter;
 
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import java.io.Serializable;
 
 /**
@@ -9,10 +11,11 @@ import java.io.Serializable;
  * @param forceReplicate whether to capture tables that have no usable key, too
  * @param withoutReplicated whether changes that another feed has written are left out
  */
-public record TableSelection(TableFilter filter, boolean forceReplicate, boolean withoutReplicated)
+public record TableSelection(
+    TableFilter filter, boolean forceReplicate, boolean withoutReplicated, Routing routing)
     implements Serializable {
   public TableSelection(TableFilter filter, boolean forceReplicate) {
-    this(filter, forceReplicate, false);
+    this(filter, forceReplicate, false, Routing.NONE);
   }
 
   /** What a feed does with a table. */
@@ -23,9 +26,12 @@ public record TableSelection(TableFilter filter, boolean forceReplicate, boolean
     UNMATCHED
   }
 
+  /** Whether it captures a table that a catalog has given out, and under the same name. */
   public boolean captures(String database, TableInfo table) {
-    return judge(database, table.name(), table.holdsRows(), table.hasUsableKey())
-        == Verdict.CAPTURED;
+    TableName source = table.sourceName(database);
+    return judge(source.database(), source.table(), table.holdsRows(), table.hasUsableKey())
+            == Verdict.CAPTURED
+        && routing.targetOf(source).key().equals(Names.key(database, table.name()));
   }
 
   public Verdict judge(String database, String table, boolean holdsRows, boolean hasUsableKey) {

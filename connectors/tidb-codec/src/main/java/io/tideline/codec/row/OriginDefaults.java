@@ -74,7 +74,7 @@ final class OriginDefaults {
     };
   }
 
-  private static void parse(String text, ColumnType type, int column, Row row) {
+  static void parse(String text, ColumnType type, int column, Row row) {
     switch (type.sqlType()) {
       case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> row.setNumber(column, integer(text));
       case YEAR -> row.setNumber(column, year(text));
@@ -185,7 +185,7 @@ final class OriginDefaults {
     return out.toByteArray();
   }
 
-  private static byte[] padded(byte[] bytes, ColumnType type) {
+  static byte[] padded(byte[] bytes, ColumnType type) {
     boolean fixed = type.sqlType() == SqlType.CHAR && type.isBinaryString();
     int width = fixed ? Math.min(type.length(), MAX_BINARY_LENGTH) : 0;
     return Arrays.copyOf(bytes, Math.max(bytes.length, width));

@@ -194,6 +194,11 @@ public final class Row {
     sources[column] = NULL;
   }
 
+  void setAs(int column, Row other) {
+    sources[column] = other.sources[column];
+    slots[column] = other.slots[column];
+  }
+
   void setNumber(int column, long bits) {
     sources[column] = NUMBER;
     slots[column] = bits;

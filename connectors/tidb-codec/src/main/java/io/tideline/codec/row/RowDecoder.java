@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -27,6 +28,7 @@ public final class RowDecoder {
   private final Row template;
 
   private final int[] columnsWithoutDefault;
+  private final Substitution substitution;
 
   public RowDecoder(TableInfo table) {
     this(table, ZoneOffset.UTC);
@@ -36,7 +38,15 @@ public final class RowDecoder {
    * @param zone what TIMESTAMP values are shown in
    */
   public RowDecoder(TableInfo table, ZoneId zone) {
+    this(table, zone, Map.of());
+  }
+
+  /**
+   * @param substitutes by a column's place in the row
+   */
+  public RowDecoder(TableInfo table, ZoneId zone, Map<Integer, Substitute> substitutes) {
     layout = new Layout(table, zone);
+    substitution = new Substitution(layout, substitutes);
     integerHandle = table.handle() == TableInfo.Handle.INTEGER;
     handleColumns =
         table.handleColumns().stream().mapToInt(c -> layout.positionOf(c.id())).toArray();
@@ -88,6 +98,14 @@ public final class RowDecoder {
     return row;
   }
 
+  /** What it gives for added columns in older rows; NULL where that is no constant. */
+  public Row olderValues() {
+    Row row = new Row(template, new byte[0], new byte[0]);
+    IntStream.range(0, layout.columns.length).filter(row::isUnset).forEach(row::setNull);
+    substitution.applyTo(row);
+    return row;
+  }
+
   /** Decodes a raw key and its value, or throws {@link CodecException}. */
   public Row decode(byte[] key, byte[] value) {
     return decode(key, value, NO_TIME);
@@ -114,6 +132,7 @@ public final class RowDecoder {
         row.setNumber(column, dayOf(epochMillis, column));
       }
     }
+    substitution.applyTo(row);
     return row;
   }
 

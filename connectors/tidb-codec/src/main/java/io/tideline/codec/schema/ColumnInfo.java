@@ -1,6 +1,8 @@
 package io.tideline.codec.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,7 @@ public record ColumnInfo(
    * @param flags MySQL's column flags
    * @param defaultValue today's default, which may be an expression's text
    * @param defaultBits the same for a BIT column, in base64
+   * @param inputs the lower-cased names of the columns that a generated one is computed from
    */
   public record Declared(
       int flags,
@@ -37,8 +40,9 @@ public record ColumnInfo(
       String comment,
       @Nullable String defaultValue,
       @Nullable String defaultBits,
-      boolean defaultIsExpression) {
-    public static final Declared NOTHING = new Declared(0, false, "", null, null, false);
+      boolean defaultIsExpression,
+      List<String> inputs) {
+    public static final Declared NOTHING = new Declared(0, false, "", null, null, false, List.of());
 
     public boolean uniqueKey() {
       return (flags & 4) != 0;
@@ -68,6 +72,8 @@ public record ColumnInfo(
   public static ColumnInfo parse(JsonNode column) {
     int flags = column.path("type").path("Flag").asInt();
     boolean generated = !column.path("generated_expr_string").asText("").isEmpty();
+    List<String> inputs = new ArrayList<>();
+    column.path("dependences").fieldNames().forEachRemaining(inputs::add);
     return new ColumnInfo(
         column.path("id").asLong(),
         MetaJson.name(column, "name"),
@@ -86,6 +92,7 @@ public record ColumnInfo(
             column.path("comment").asText(""),
             column.path("default").asText(null),
             column.path("default_bit").asText(null),
-            column.path("default_is_expr").asBoolean()));
+            column.path("default_is_expr").asBoolean(),
+            List.copyOf(inputs)));
   }
 }

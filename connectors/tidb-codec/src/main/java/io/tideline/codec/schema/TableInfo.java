@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of a table, view or sequence.
@@ -18,6 +19,7 @@ import java.util.regex.Pattern;
  * @param awaitsCreation whether this is recognisably the version that comes before the first public
  *     one, and not one on the way to being dropped
  * @param updateTs when TiDB last changed the definition, other than by a rename or a truncate
+ * @param routedFrom its name in TiDB, if routing has given it another
  */
 public record TableInfo(
     long id,
@@ -31,7 +33,8 @@ public record TableInfo(
     boolean awaitsCreation,
     boolean partitioned,
     String charset,
-    long updateTs) {
+    long updateTs,
+    @Nullable TableName routedFrom) {
   private static final int STATE_DELETE_ONLY = 1;
 
   /** What follows the table's prefix in a row key. */
@@ -69,7 +72,8 @@ public record TableInfo(
         awaitsCreation,
         partitioned,
         charset,
-        0);
+        0,
+        null);
   }
 
   /** Parses the JSON that TiDB stores, or throws {@link CodecException}. */
@@ -98,7 +102,13 @@ public record TableInfo(
             && table.path("revision").asLong() == 1,
         table.path("partition").path("enable").asBoolean(),
         table.path("charset").asText(""),
-        table.path("update_timestamp").asLong());
+        table.path("update_timestamp").asLong(),
+        RoutingMarks.get(table, RoutingMarks.SOURCE));
+  }
+
+  /** Its name in TiDB, which matchers and topics go by. {@code database} is where it is sent. */
+  public TableName sourceName(String database) {
+    return routedFrom == null ? new TableName(database, name) : routedFrom;
   }
 
   /** The columns of a decoded row, in its order: those that are public and stored. */

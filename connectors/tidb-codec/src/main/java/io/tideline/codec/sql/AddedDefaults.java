@@ -3,6 +3,7 @@ package io.tideline.codec.sql;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.codec.schema.ColumnInfo;
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.codec.schema.MetaJson;
 import io.tideline.codec.schema.Names;
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.MetaJson;
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -174,7 +175,7 @@ public final class CreateText {
   }
 
   /** Keys from before TiDB 6.6 name no database. */
-  private static TableName parent(String database, JsonNode key) {
+  static TableName parent(String database, JsonNode key) {
     String stated = key.path("ref_schema").path("O").asText("");
     return new TableName(
         stated.isEmpty() ? database : stated, key.path("ref_table").path("O").asText(""));

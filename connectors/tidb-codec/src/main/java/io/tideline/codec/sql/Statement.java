@@ -1,5 +1,6 @@
 package io.tideline.codec.sql;
 
+import io.tideline.codec.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;

@@ -2,6 +2,7 @@ package io.tideline.codec.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.codec.schema.TableName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -6,6 +6,7 @@ import io.tideline.codec.key.MetaKeys;
 import io.tideline.codec.schema.MetaJson;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.codec.schema.TableName;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Memcomparable;
 import io.tideline.tikv.cluster.TikvCluster;
@@ -29,6 +30,9 @@ public final class CatalogBrowser implements AutoCloseable {
 
   private record Database(long id, String name) {}
 
+  /** A table with the key and the value that TiDB keeps its definition in. */
+  record Stored(TableVersion table, byte[] key, byte[] json) {}
+
   private final TikvCluster cluster;
 
   public CatalogBrowser(TikvCluster cluster) {
@@ -44,10 +48,30 @@ public final class CatalogBrowser implements AutoCloseable {
   }
 
   /** Without views and sequences. Empty if there is no such database. */
-  public List<TableVersion> tables(String databaseName) {
-    SnapshotScanner scanner = scanner();
+  public List<TableVersion> tables(String database) {
+    return stored(scanner(), database).stream()
+        .map(Stored::table)
+        .sorted(Comparator.comparing(table -> table.info().name()))
+        .toList();
+  }
+
+  public @Nullable TableVersion table(String database, String name) {
+    Stored stored = find(scanner(), new TableName(database, name));
+    return stored == null ? null : stored.table;
+  }
+
+  static @Nullable Stored find(SnapshotScanner scanner, TableName name) {
+    return stored(scanner, name.database()).stream()
+        .filter(
+            stored ->
+                Names.lowerCase(stored.table.info().name()).equals(Names.lowerCase(name.table())))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static List<Stored> stored(SnapshotScanner scanner, String databaseName) {
     Database database = databases(scanner).get(Names.lowerCase(databaseName));
-    List<TableVersion> tables = new ArrayList<>();
+    List<Stored> tables = new ArrayList<>();
     if (database != null) {
       scanHash(
           scanner,
@@ -56,20 +80,12 @@ public final class CatalogBrowser implements AutoCloseable {
             if (MetaKeys.parse(key) instanceof MetaKeys.TableKey) {
               TableInfo table = TableInfo.parse(value);
               if (table.isPublic() && table.holdsRows()) {
-                tables.add(new TableVersion(database.name, table));
+                tables.add(new Stored(new TableVersion(database.name, table), key, value));
               }
             }
           });
     }
-    tables.sort(Comparator.comparing(table -> table.info().name()));
     return tables;
-  }
-
-  public @Nullable TableVersion table(String database, String name) {
-    return tables(database).stream()
-        .filter(table -> Names.lowerCase(table.info().name()).equals(Names.lowerCase(name)))
-        .findFirst()
-        .orElse(null);
   }
 
   @Override

@@ -41,7 +41,7 @@ public final class Checkpoints {
   public static void requireSafe(ReadableConfig job) {
     if (job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
       throw new IllegalArgumentException(
-          "Tideline needs checkpoints, which batch mode lacks. Run in streaming mode; with scan.startup.mode set to snapshot, the job still ends.");
+          "Only SQL can read TiDB in batch mode. Run in streaming mode; with scan.startup.mode set to snapshot, the job still ends.");
     }
 
     CheckpointRules.require(job);

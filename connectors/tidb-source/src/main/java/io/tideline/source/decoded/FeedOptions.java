@@ -4,6 +4,7 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.schema.TableName;
 import io.tideline.core.RunListener;
 import io.tideline.core.settings.GoDuration;
 import io.tideline.source.settings.Limits;
@@ -12,6 +13,7 @@ import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
 import io.tideline.tikv.ClusterAccess;
 import io.tideline.tikv.cluster.TikvCluster;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -102,21 +104,29 @@ public final class FeedOptions {
    */
   public <T> Source<T, ?, ?> source(
       TableSelection tables, TableFormat.Factory<T> format, boolean eventTime) {
-    try (TikvCluster cluster = new TikvCluster(access, PATIENCE)) {
-      long now = cluster.pd().timestamp();
-      SourceSettings settings =
-          new SourceSettings(
-              feedId != null ? feedId : DecodedSource.uniqueFeedId(),
-              now,
-              access,
-              cluster.pd().clusterId(),
-              new ReadRange(startup, now, ReadRange.ENDLESS),
-              tables,
-              limits,
-              StartOptions.plain(),
-              OptionRemedies.INSTANCE,
-              RunListener.None.INSTANCE);
-      return new DecodedSource<>(settings, format, eventTime);
+    return new DecodedSource<>(settings(tables), format, eventTime);
+  }
+
+  /** The rows as they are now, for batch mode. */
+  public <T> Source<T, ?, ?> batchSource(TableFilter tables, TableFormat.Factory<T> format) {
+    return new BatchSource<>(settings(new TableSelection(tables, true)), format);
+  }
+
+  public void requireBounded() {
+    check(
+        startup != ReadRange.Startup.LATEST,
+        STARTUP,
+        "cannot be latest-offset in batch mode, which reads only existing rows");
+  }
+
+  public Lookups lookupsIn(TableVersion table) {
+    return new Lookups(access, new TableName(table.database(), table.info().name()));
+  }
+
+  /** What a task opens its own {@link RowLookup} from. */
+  public record Lookups(ClusterAccess access, TableName table) implements Serializable {
+    public RowLookup open() {
+      return new RowLookup(new TikvCluster(access, SourceSettings.PATIENCE), table);
     }
   }
 
@@ -124,6 +134,23 @@ public final class FeedOptions {
   public <T> Source<T, ?, ?> source(
       TableFilter tables, TableFormat.Factory<T> format, boolean eventTime) {
     return source(new TableSelection(tables, true), format, eventTime);
+  }
+
+  private SourceSettings settings(TableSelection tables) {
+    try (TikvCluster cluster = new TikvCluster(access, PATIENCE)) {
+      long now = cluster.pd().timestamp();
+      return new SourceSettings(
+          feedId != null ? feedId : DecodedSource.uniqueFeedId(),
+          now,
+          access,
+          cluster.pd().clusterId(),
+          new ReadRange(startup, now, ReadRange.ENDLESS),
+          tables,
+          limits,
+          StartOptions.plain(),
+          OptionRemedies.INSTANCE,
+          RunListener.None.INSTANCE);
+    }
   }
 
   private static ClusterAccess access(ReadableConfig given) {

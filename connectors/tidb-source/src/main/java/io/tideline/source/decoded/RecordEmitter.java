@@ -37,6 +37,7 @@ final class RecordEmitter<T> {
         new BatchDecoder<>(
             (database, table, existing, out) ->
                 format.forRows(new TableVersion(database, table), existing, out),
+            TableRules.NONE,
             new Decoding(ZoneOffset.UTC, true, OptionRemedies.INSTANCE),
             Integer.MAX_VALUE);
   }

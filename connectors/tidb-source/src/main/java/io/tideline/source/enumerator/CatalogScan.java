@@ -28,6 +28,10 @@ public final class CatalogScan {
           "TiKV holds no TiDB catalog at %s. Either TiDB runs in a keyspace (API v2), and keyspaces are not supported; or no TiDB had started on this cluster by then. Check the PD addresses, the start ts and TiDB's keyspace-name."
               .formatted(Tso.describe(ts)));
     }
+    String conflict = catalog.routingConflict();
+    if (conflict != null) {
+      throw new TikvException.Permanent(conflict);
+    }
     return catalog;
   }
 

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * that. Unless the classes that closing needs are loaded by then, each ended job leaves threads and
  * connections in the JobManager.
  */
-final class ClosingClasses {
+public final class ClosingClasses {
   private static final Logger LOG = LoggerFactory.getLogger(ClosingClasses.class);
   private static final String SUFFIX = ".class";
   private static final Pattern NEEDED =
@@ -35,7 +35,7 @@ final class ClosingClasses {
 
   private ClosingClasses() {}
 
-  static void load() {
+  public static void load() {
     if (!(ClosingClasses.class.getClassLoader() instanceof URLClassLoader loader)) {
       // From Flink's lib/, whose loader is never closed.
       return;

@@ -7,7 +7,10 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What a checkpoint holds of the enumerator. The catalog is read again at the global checkpoint.
@@ -20,6 +23,7 @@ import java.util.List;
  *     that the flag does not repeat them
  * @param lostKeys the names that are captured at the global checkpoint although their key has gone
  * @param firstEpoch that of the start that began this state, or {@link #UNKNOWN_EPOCH}
+ * @param sources by the name of each routed table, its name in TiDB
  */
 public record EnumeratorState(
     String feedId,
@@ -32,7 +36,8 @@ public record EnumeratorState(
     List<Resnapshot> resnapshots,
     List<String> lostKeys,
     List<UnsentImports.Import> unsentImports,
-    long firstEpoch)
+    long firstEpoch,
+    Map<String, String> sources)
     implements EnumeratorCheckpoint {
   /** Versions before 4 did not store it. */
   public static final long UNKNOWN_EPOCH = Long.MAX_VALUE;
@@ -44,7 +49,8 @@ public record EnumeratorState(
           EnumeratorState::readVersion1,
           EnumeratorState::readVersion2,
           EnumeratorState::readVersion3,
-          EnumeratorState::readVersion4);
+          EnumeratorState::readVersion4,
+          EnumeratorState::readVersion5);
 
   /** State in which no table has lost its key and no import has been found. */
   public EnumeratorState(
@@ -67,18 +73,19 @@ public record EnumeratorState(
         resnapshots,
         List.of(),
         List.of(),
-        UNKNOWN_EPOCH);
+        UNKNOWN_EPOCH,
+        Map.of());
   }
 
   public EnumeratorState withFeedId(String id) {
-    return with(id, firstEpoch);
+    return with(id, firstEpoch, sources);
   }
 
   public EnumeratorState withFirstEpoch(long epoch) {
-    return with(feedId, epoch);
+    return with(feedId, epoch, sources);
   }
 
-  private EnumeratorState with(String id, long epoch) {
+  private EnumeratorState with(String id, long epoch, Map<String, String> routed) {
     return new EnumeratorState(
         id,
         clusterId,
@@ -90,7 +97,8 @@ public record EnumeratorState(
         resnapshots,
         lostKeys,
         unsentImports,
-        epoch);
+        epoch,
+        routed);
   }
 
   /** Whether the start's existing rows are not all sent. They count as committed at its ts. */
@@ -122,6 +130,13 @@ public record EnumeratorState(
         },
         out);
     out.writeLong(firstEpoch);
+    Fields.writeList(
+        List.copyOf(new TreeMap<>(sources).entrySet()),
+        (source, to) -> {
+          Fields.writeString(source.getKey(), to);
+          Fields.writeString(source.getValue(), to);
+        },
+        out);
   }
 
   private static EnumeratorState readVersion1(DataInput in) throws IOException {
@@ -163,10 +178,19 @@ public record EnumeratorState(
         Fields.readList(Fields::readString, in),
         Fields.readList(
             from -> new UnsentImports.Import(Fields.readString(from), from.readLong()), in),
-        UNKNOWN_EPOCH);
+        UNKNOWN_EPOCH,
+        Map.of());
   }
 
   private static EnumeratorState readVersion4(DataInput in) throws IOException {
     return readVersion3(in).withFirstEpoch(in.readLong());
+  }
+
+  private static EnumeratorState readVersion5(DataInput in) throws IOException {
+    EnumeratorState fourth = readVersion4(in);
+    Map<String, String> sources = new HashMap<>();
+    Fields.readList(from -> Map.entry(Fields.readString(from), Fields.readString(from)), in)
+        .forEach(source -> sources.put(source.getKey(), source.getValue()));
+    return fourth.with(fourth.feedId, fourth.firstEpoch, sources);
   }
 }

@@ -2,12 +2,14 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.TableName;
 import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +25,7 @@ final class SchemaLog {
   private final Map<String, ScheduledChange> tables = new HashMap<>();
   private final Deque<ScheduledChange> later = new ArrayDeque<>();
   private final Set<String> lostKeys = new TreeSet<>();
+  private final Map<String, String> sources = new HashMap<>();
   private final DdlOrder order = new DdlOrder();
 
   /**
@@ -47,6 +50,7 @@ final class SchemaLog {
       } else {
         lostKeys.remove(change.name());
       }
+      sources.compute(change.name(), (name, former) -> sourceOf(change));
       if (change.definition() == null) {
         tables.remove(change.name());
       } else {
@@ -58,6 +62,30 @@ final class SchemaLog {
   /** The names that are captured at the global checkpoint although their key has gone. */
   List<String> lostKeys() {
     return List.copyOf(lostKeys);
+  }
+
+  /**
+   * By the name of each routed table, its name in TiDB: at the global checkpoint, or else when the
+   * name next gets a table.
+   */
+  Map<String, String> sources() {
+    Map<String, String> all = new HashMap<>(sources);
+    Set<String> met = new HashSet<>();
+    for (ScheduledChange next : later) {
+      SchemaChange change = next.change();
+      if (change.definition() != null
+          && !tables.containsKey(change.name())
+          && met.add(change.name())) {
+        all.compute(change.name(), (name, none) -> sourceOf(change));
+      }
+    }
+    return all;
+  }
+
+  private static @Nullable String sourceOf(SchemaChange change) {
+    TableDefinition table = change.definition();
+    TableName source = table == null ? null : table.routedFrom();
+    return source == null ? null : source.key();
   }
 
   /** The definition of a name just after {@code ts}, which is not below the global checkpoint. */

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.DdlJob;
 import io.tideline.codec.catalog.ImportJobs;
+import io.tideline.codec.catalog.RoutingConflictException;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.catalog.UnfollowableDdlException;
@@ -36,8 +37,7 @@ final class SchemaTracker {
   /**
    * The changes since the last update, up to {@code resolvedTs}.
    *
-   * @param stopReason set on the last update, if the commit at {@code resolvedTs} cannot be
-   *     followed
+   * @param stopReason set on the last update, if the feed cannot go beyond {@code resolvedTs}
    */
   record Update(List<SchemaChange> changes, long resolvedTs, @Nullable String stopReason) {}
 
@@ -138,6 +138,16 @@ final class SchemaTracker {
       } catch (UnfollowableDdlException e) {
         stopped = true;
         updates.accept(new Update(changes, commit.getKey(), stopReason(e, commit.getKey())));
+        return;
+      } catch (RoutingConflictException e) {
+        // A resumed feed reads this commit again, under its new rules.
+        stopped = true;
+        updates.accept(
+            new Update(
+                changes,
+                commit.getKey() - 1,
+                "The feed stops before %s, when %s Then resume the feed."
+                    .formatted(Tso.describe(commit.getKey()), e.getMessage())));
         return;
       }
     }

@@ -59,6 +59,9 @@ public final class TidbSourceEnumerator
    */
   private boolean underWay;
 
+  /** Until the restored splits have passed the {@link RoutingGuard}, checkpoints keep its input. */
+  private boolean routingChecked;
+
   /** Null until the readers are started, and new each time that they are. */
   private @Nullable Snapshots snapshots;
 
@@ -166,7 +169,8 @@ public final class TidbSourceEnumerator
         resnapshots,
         lastUpdate == null ? initial.lostKeys() : schemas.lostKeys(),
         imports.storeIn(checkpointId),
-        initial.firstEpoch());
+        initial.firstEpoch(),
+        routingChecked ? schemas.sources() : initial.sources());
   }
 
   @Override
@@ -274,6 +278,10 @@ public final class TidbSourceEnumerator
           progress.current().globalCheckpoint(),
           restored.tables(),
           resnapshots);
+      if (!routingChecked) {
+        RoutingGuard.check(initial, restored.tables(), schemas);
+        routingChecked = true;
+      }
       startKeeper.handOver();
     } catch (SuppressRestartsException e) {
       throw settings.listener().noting(e);

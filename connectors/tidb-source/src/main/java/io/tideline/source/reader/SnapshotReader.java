@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Scans one reader's shares of snapshots, a page at a time and each table in turn. Its methods run
  * on the task thread, and a scan position moves only as its page is emitted.
  */
-final class SnapshotReader implements AutoCloseable {
+public final class SnapshotReader implements AutoCloseable {
   private static final int PAGES_IN_FLIGHT = 4;
   private static final long MAX_PAGE_BYTES = 1 << 20;
 
@@ -73,7 +73,7 @@ final class SnapshotReader implements AutoCloseable {
   private int inFlight;
   private boolean moved;
 
-  SnapshotReader(
+  public SnapshotReader(
       TikvCluster cluster,
       double bytesPerSecond,
       MetricGroup metrics,
@@ -89,7 +89,7 @@ final class SnapshotReader implements AutoCloseable {
     rows = metrics.counter("snapshotRows");
   }
 
-  void add(SnapshotShare dealt) {
+  public void add(SnapshotShare dealt) {
     Share share = shares.computeIfAbsent(dealt.id(), unused -> new Share(dealt));
     dealt.ranges().forEach(range -> enqueue(share, new Scan(range, null)));
     regionsTotal.inc(dealt.ranges().size());
@@ -98,12 +98,12 @@ final class SnapshotReader implements AutoCloseable {
     finished.remove(dealt.id());
   }
 
-  boolean hasFetched() {
+  public boolean hasFetched() {
     return !fetched.isEmpty();
   }
 
   /** Returns the next rows, if some have been fetched, and fetches more. */
-  @Nullable SnapshotBatch poll() {
+  public @Nullable SnapshotBatch poll() {
     Fetched next = fetched.poll();
     SnapshotBatch batch = next == null ? null : take(next);
     while (inFlight < PAGES_IN_FLIGHT && !turns.isEmpty()) {
@@ -112,7 +112,7 @@ final class SnapshotReader implements AutoCloseable {
     return batch;
   }
 
-  List<SnapshotShare> splits() {
+  public List<SnapshotShare> splits() {
     return shares.values().stream()
         .map(
             share ->
@@ -126,7 +126,7 @@ final class SnapshotReader implements AutoCloseable {
   }
 
   /** The snapshots whose shares have been emitted since the last call. */
-  List<SnapshotId> takeFinished() {
+  public List<SnapshotId> takeFinished() {
     List<SnapshotId> taken = List.copyOf(finished);
     finished.clear();
     return taken;

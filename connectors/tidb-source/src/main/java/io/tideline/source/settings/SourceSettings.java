@@ -37,7 +37,8 @@ public record SourceSettings(
   public static final String FEED_ID_RULE =
       "up to 128 letters and digits, with single hyphens between them";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  /** How long a running job retries a call. */
+  public static final Duration PATIENCE = Duration.ofSeconds(30);
 
   /** For a destination that can apply every schema change. */
   public SourceSettings(

@@ -5,6 +5,7 @@ import io.tideline.core.Failures;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Recent;
 import io.tideline.core.delivery.TableSchema;
+import io.tideline.core.rules.MaskGuard;
 import io.tideline.core.rules.RowFilter;
 import io.tideline.core.rules.TableRules;
 import io.tideline.source.event.SnapshotBatch;
@@ -100,6 +101,9 @@ public final class Delivery {
       rows = withoutSkipped(name, rows, previous);
       rowsDelivered.inc(rows.size());
       rows = filtered(name, schema, rows);
+    }
+    if (change != null) {
+      MaskGuard.check(rules, schema == null ? null : schema.definition(), change);
     }
     state.advance(name, end, change);
     return new ChangeBatch(name, previous, schema, rows, false, change, batch.completeThrough());

@@ -59,7 +59,8 @@ class DecodedSourceTest {
         List.of(new Resnapshot(NAME, 30)),
         List.of("`shop`.`keyless`"),
         List.of(new UnsentImports.Import("`shop`.`imported`", 15)),
-        11);
+        11,
+        Map.of("`copy`.`orders`", "`shop`.`orders`"));
   }
 
   /** The enumerator is not started, so its PD need not answer. */

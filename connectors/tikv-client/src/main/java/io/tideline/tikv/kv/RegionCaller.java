@@ -9,9 +9,11 @@ import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.Region;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a unary call to the leader of a key's region, through splits, merges and moves. */
 final class RegionCaller {
@@ -25,21 +27,37 @@ final class RegionCaller {
   record Reply<R>(R response, KeyRange region, long storeId) {}
 
   private final TikvCluster cluster;
+  private final @Nullable RegionCache cache;
 
   RegionCaller(TikvCluster cluster) {
+    this(cluster, null);
+  }
+
+  /**
+   * @param cache for point reads, which come back to the same regions and must not wait behind
+   *     scans
+   */
+  RegionCaller(TikvCluster cluster, @Nullable RegionCache cache) {
     this.cluster = cluster;
+    this.cache = cache;
   }
 
   <R> Reply<R> call(ByteString key, Call<R> call, Predicate<R> hasRegionError) {
     Backoff backoff = cluster.backoff();
     String problem = "PD lists no leader for the region";
     do {
-      for (Region region : cluster.pd().regions(new KeyRange(key, KeyRange.successor(key)), 1)) {
+      for (Region region : locate(key)) {
+        if (cache != null) {
+          cache.remove(region);
+        }
         long storeId = region.leader().getStoreId();
         String address = cluster.pd().storeAddress(storeId);
         try {
           R response = call.send(stub(address), contextOf(region), region.range());
           if (!hasRegionError.test(response)) {
+            if (cache != null) {
+              cache.add(region);
+            }
             return new Reply<>(response, region.range(), storeId);
           }
           problem = "the store at " + address + " refuses region " + region.id();
@@ -53,20 +71,34 @@ final class RegionCaller {
         "TiKV cannot be read: " + problem + ". Check that the stores are up and reachable.");
   }
 
-  /** Scans the part of a range in its first region, at low priority and past the block cache. */
+  /**
+   * Scans the part of a range in its first region. All but point reads go at low priority and past
+   * the block cache.
+   */
   Reply<Kvrpcpb.ScanResponse> scan(KeyRange range, Consumer<Kvrpcpb.ScanRequest.Builder> details) {
     return call(
         range.start(),
         (store, context, region) -> {
           Kvrpcpb.ScanRequest.Builder request =
               Kvrpcpb.ScanRequest.newBuilder()
-                  .setContext(context.setPriority(Kvrpcpb.CommandPri.LOW).setNotFillCache(true))
+                  .setContext(
+                      cache != null
+                          ? context
+                          : context.setPriority(Kvrpcpb.CommandPri.LOW).setNotFillCache(true))
                   .setStartKey(range.start())
                   .setEndKey(range.intersect(region).end());
           details.accept(request);
           return store.kvScan(request.build());
         },
         Kvrpcpb.ScanResponse::hasRegionError);
+  }
+
+  /** Empty while PD knows no leader. */
+  private List<Region> locate(ByteString key) {
+    Region known = cache == null ? null : cache.find(key);
+    return known != null
+        ? List.of(known)
+        : cluster.pd().regions(new KeyRange(key, KeyRange.successor(key)), 1);
   }
 
   private TikvGrpc.TikvBlockingStub stub(String address) {

@@ -44,8 +44,12 @@ public final class SnapshotScanner {
   private int limit = 16;
 
   public SnapshotScanner(TikvCluster cluster, long version) {
+    this(cluster, version, new RegionCaller(cluster));
+  }
+
+  SnapshotScanner(TikvCluster cluster, long version, RegionCaller regions) {
     this.cluster = cluster;
-    this.regions = new RegionCaller(cluster);
+    this.regions = regions;
     this.locks = new LockResolver(cluster);
     this.version = version;
   }

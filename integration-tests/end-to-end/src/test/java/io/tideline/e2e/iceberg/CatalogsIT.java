@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.tideline.core.destination.Destination;
 import io.tideline.core.destination.Destinations;
 import io.tideline.core.destination.SinkConfig;
+import io.tideline.e2e.CommandRun;
 import io.tideline.iceberg.config.LocalFiles;
 import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.Table;

@@ -136,7 +136,8 @@ class DdlIT extends PublishingFeedTest {
     readded.addColumn(varchar("note", 9).defaultValue("new"));
     suffixed.addColumn(integer("note_bucket").defaultValue(7));
     unkeyed.dropColumn("former");
-    tables.forEach(table -> cluster.begin().delete(table, 1).insert(table, Map.of("id", 9)).commit());
+    tables.forEach(
+        table -> cluster.begin().delete(table, 1).insert(table, Map.of("id", 9)).commit());
 
     assertPublished(tables);
     assertThat(published("shop.readded").spec().isPartitioned()).isTrue();

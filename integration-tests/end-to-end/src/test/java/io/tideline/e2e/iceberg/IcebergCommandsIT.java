@@ -5,6 +5,7 @@ import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.e2e.CommandRun;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.workload.ShopWorkload;
 import java.io.IOException;

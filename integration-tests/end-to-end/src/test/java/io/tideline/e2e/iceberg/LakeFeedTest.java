@@ -2,6 +2,7 @@ package io.tideline.e2e.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.e2e.CommandRun;
 import io.tideline.e2e.SimulatedFeedTest;
 import io.tideline.harness.iceberg.GenericRows;
 import io.tideline.harness.validate.Digests;

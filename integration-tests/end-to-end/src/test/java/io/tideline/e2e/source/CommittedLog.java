@@ -69,6 +69,7 @@ final class CommittedLog implements Delivery.State {
             RowEncoder rows = protocol.forTable(TableRules.NONE.viewOf(database, table), "topic");
             return (ts, before, after, out) -> out.accept(rows.encode(ts, before, after));
           },
+          TableRules.NONE,
           new Decoding(ZoneOffset.UTC, false, FlagRemedies.INSTANCE),
           Integer.MAX_VALUE);
   private long watermark;

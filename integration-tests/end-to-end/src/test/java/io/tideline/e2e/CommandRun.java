@@ -1,4 +1,4 @@
-package io.tideline.e2e.iceberg;
+package io.tideline.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /** What one command said. */
-record CommandRun(int exit, String output) {
-  static CommandRun of(String... words) throws InterruptedException {
+public record CommandRun(int exit, String output) {
+  public static CommandRun of(String... words) throws InterruptedException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     PrintStream out = new PrintStream(bytes, true, UTF_8);
     int exit =
@@ -23,7 +23,7 @@ record CommandRun(int exit, String output) {
   }
 
   /** Returns the output. */
-  String exits(int code) {
+  public String exits(int code) {
     assertThat(exit).as(output).isEqualTo(code);
     return output;
   }

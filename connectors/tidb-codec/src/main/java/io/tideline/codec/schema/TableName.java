@@ -1,9 +1,9 @@
-package io.tideline.codec.sql;
+package io.tideline.codec.schema;
 
-import io.tideline.codec.schema.Names;
+import java.io.Serializable;
 
 /** A table or view, in any case. */
-public record TableName(String database, String table) {
+public record TableName(String database, String table) implements Serializable {
   public String key() {
     return Names.key(database, table);
   }
