@@ -189,6 +189,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- Runs only StockFlinkIT, on the unpacked distributions that tideline.it.flinks lists. -->
+    <profile>
+      <id>stock-flink</id>
+      <activation>
+        <property>
+          <name>tideline.it.flinks</name>
+        </property>
+      </activation>
+      <properties>
+        <it.test>StockFlinkIT</it.test>
+      </properties>
+    </profile>
     <!-- Has DuckDB, whose driver holds native code, read the CSV files. -->
     <profile>
       <id>duckdb</id>

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -24,8 +25,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the row that a lookup join asks for. */
-final class TidelineLookup extends LookupFunction {
+/** Finds the row that a lookup join asks for. Flink requires a function to be public. */
+@Internal
+public final class TidelineLookup extends LookupFunction {
   private static final long serialVersionUID = 1L;
 
   private final FeedOptions.Lookups lookups;

@@ -17,10 +17,12 @@ import io.tideline.kafka.delivery.KafkaChangeSink;
 import io.tideline.kafka.delivery.KafkaControl;
 import io.tideline.kafka.delivery.KafkaTarget;
 import io.tideline.kafka.delivery.KafkaTopics;
+import io.tideline.kafka.delivery.MessageFormats;
 import io.tideline.kafka.delivery.TopicPlan;
 import io.tideline.kafka.delivery.Transactions;
 import io.tideline.kafka.format.TablePlan;
 import io.tideline.kafka.route.TopicRoute;
+import io.tideline.kafka.transaction.TransactionMetadata;
 import io.tideline.tikv.TikvException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +37,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /** A feed's topics, written in Kafka transactions that commit with Flink's checkpoints. */
@@ -79,7 +82,7 @@ final class KafkaDestination implements Destination {
     unfit(tables).forEach(problem -> findings.error("Tables", problem));
     TopicPlan plan = planOrPlain(tables);
     plan.warnings().forEach(warning -> findings.warning("Topics", warning));
-    Set<String> topics = new TreeSet<>(settings.topics().fixed());
+    Set<String> topics = new TreeSet<>(settings.topics().named());
     settings.routes().routesOf(tables).forEach(route -> topics.add(plan.topicOf(route)));
     new Inspection(settings, gcTtl, findings).run(topics);
     return new Review(
@@ -116,22 +119,28 @@ final class KafkaDestination implements Destination {
       warnings.accept(e.getMessage() + " The job will keep trying.");
     }
     KafkaTarget target = new KafkaTarget(settings, feed.id(), feed.epoch(), topics.batchBytes());
-    Upstream upstream = feed.upstream();
-    // Flink prefixes the sink's uid and name to those of the operators that follow its commits.
-    return (batches, coordinator) ->
-        batches
-            .sinkTo(
-                new KafkaChangeSink(
-                    target,
-                    feed,
-                    topics,
-                    commits ->
-                        coordinator.listenTo(
-                            commits,
-                            KafkaDestination::confirmationIn,
-                            () -> new KafkaControl(target, upstream))))
-            .name(name())
-            .uid("tideline-kafka");
+    MessageFormats formats = new MessageFormats(settings, feed, topics);
+    return (batches, coordinator) -> {
+      if (settings.topics().transactionTopic() == null) {
+        write(batches, formats, target, feed, coordinator);
+      } else {
+        write(
+            TransactionMetadata.encode(batches, coordinator.globalCheckpoints(), formats),
+            context -> (message, out) -> out.accept(message),
+            target,
+            feed,
+            coordinator);
+      }
+    };
+  }
+
+  @Override
+  public @Nullable String refusalOfChangeTo(Destination next) {
+    return settings.topics().transactionTopic() != null
+            && next instanceof KafkaDestination kafka
+            && kafka.settings.topics().transactionTopic() == null
+        ? "transaction-topic cannot be removed, since the feed's state holds transactions that it has yet to announce. Keep it, or create a new feed."
+        : null;
   }
 
   @Override
@@ -146,11 +155,38 @@ final class KafkaDestination implements Destination {
     }
   }
 
+  /** Flink prefixes the sink's uid and name to those of the operators that follow its commits. */
+  private <T> void write(
+      DataStream<T> input,
+      KafkaChangeSink.Encoders<T> encoders,
+      KafkaTarget target,
+      Feed feed,
+      DestinationSink.Coordinator coordinator) {
+    Upstream upstream = feed.upstream();
+    input
+        .sinkTo(
+            new KafkaChangeSink<>(
+                target,
+                feed,
+                encoders,
+                commits ->
+                    coordinator.listenTo(
+                        commits,
+                        KafkaDestination::confirmationIn,
+                        () -> new KafkaControl(target, upstream))))
+        .name(name())
+        .uid("tideline-kafka");
+  }
+
+  @SuppressWarnings({
+    "deprecation",
+    "removal"
+  }) // Flink 1.20's getCheckpointId has another return type.
   private static @Nullable Confirmation confirmationIn(
       CommittableMessage<KafkaCommittable> report) {
     return report instanceof CommittableSummary<?> summary
         ? new Confirmation(
-            summary.getCheckpointId(),
+            summary.getCheckpointIdOrEOI(),
             summary.getSubtaskId(),
             summary.getNumberOfSubtasks(),
             Confirmation.EVERYTHING)

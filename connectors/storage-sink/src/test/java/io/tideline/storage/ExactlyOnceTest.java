@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.core.Decoding;
 import io.tideline.core.Remedies;
 import io.tideline.core.RunListener;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.destination.Feed;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.destination.Upstream;

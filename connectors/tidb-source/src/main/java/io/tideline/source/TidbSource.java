@@ -18,13 +18,10 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.SupportsSplitReassignmentOnRecovery;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Emits each table name's changes in order, undecoded. After a restore it may repeat some. */
-public final class TidbSource
-    implements Source<FeedEvent, FeedSplit, EnumeratorCheckpoint>,
-        SupportsSplitReassignmentOnRecovery {
+public final class TidbSource implements Source<FeedEvent, FeedSplit, EnumeratorCheckpoint> {
   private static final long serialVersionUID = 1L;
 
   private final SourceSettings settings;

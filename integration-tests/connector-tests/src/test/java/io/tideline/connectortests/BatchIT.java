@@ -78,12 +78,15 @@ class BatchIT extends ConnectorCase {
         () -> {
           try (TikvCluster cluster =
               new TikvCluster(List.of(sim.pdAddresses()), Duration.ofSeconds(30))) {
-            sim.gc()
-                .servicePoints()
-                .keySet()
-                .forEach(id -> new ServiceSafePoint(cluster.pd(), id).release());
+            long now = sim.now();
+            // The other reader's end renews the entry.
+            do {
+              sim.gc()
+                  .servicePoints()
+                  .keySet()
+                  .forEach(id -> new ServiceSafePoint(cluster.pd(), id).release());
+            } while (sim.gc().collect() < now);
           }
-          sim.gc().collect();
         };
 
     assertThatThrownBy(() -> select("SELECT MAX(hook(id)) FROM t")).hasStackTraceContaining("GC");

@@ -30,6 +30,7 @@ class SafePointIT extends SimulatedFeedTest {
     feed.await("the gauge", () -> feed.metric("safePointTs") > now);
   }
 
+  @Tag("long")
   @Test
   void aFeedWithoutProgressHoldsForGcTtlAndNoLonger() throws Exception {
     Table orders = createTable("orders");

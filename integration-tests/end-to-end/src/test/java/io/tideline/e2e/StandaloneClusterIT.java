@@ -124,6 +124,7 @@ class StandaloneClusterIT extends SimulatedFeedTest {
         .hasMessageContaining("--changefeed-id");
   }
 
+  @Tag("long")
   @Test
   void anUnreachablePd() throws Exception {
     try (ServerSocket silent = silentServer()) {

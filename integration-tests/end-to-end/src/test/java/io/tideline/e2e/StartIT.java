@@ -14,12 +14,14 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What happens between a submission and the first row. */
 class StartIT extends SimulatedFeedTest {
   private static final int ALL_SLOTS = 8;
 
+  @Tag("long")
   @Test
   void aStartStaysProtectedWhileItWaitsForSlots() throws Exception {
     Table orders = createTable("orders");

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,6 +127,10 @@ final class Starter {
     flinkSettings.put(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(), files.checkpoints());
     flinkSettings.put(CheckpointingOptions.CHECKPOINT_STORAGE.key(), "filesystem");
     flinkSettings.put(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR.key(), "true");
+    // Resume needs these checkpoints, and some clusters forbid the job itself to ask for them.
+    flinkSettings.putIfAbsent(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION.key(),
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION.name());
     Run previous = record.previous();
     if (previous != null
         && !invocation.given.has(Flag.OVERWRITE_CHECKPOINT_TS)

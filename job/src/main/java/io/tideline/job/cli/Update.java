@@ -1,5 +1,6 @@
 package io.tideline.job.cli;
 
+import io.tideline.core.destination.Destination;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.records.FeedSettings;
 import io.tideline.job.cli.terminal.Exit;
@@ -27,11 +28,16 @@ final class Update {
   static void run(Invocation invocation) throws IOException, InterruptedException {
     FeedRecord record = invocation.record(JobArguments.feedId(invocation.given));
     FeedSettings next = SettingsEditor.masked(SettingsEditor.apply(record.settings(), invocation));
-    String was = FeedOutput.of(record.settings().asGiven()).destination().name();
-    if (!FeedOutput.of(next.asGiven()).destination().name().equals(was)) {
+    Destination was = FeedOutput.of(record.settings().asGiven()).destination();
+    Destination will = FeedOutput.of(next.asGiven()).destination();
+    if (!will.name().equals(was.name())) {
       throw Exit.BAD_INPUT.because(
           "Feed %s writes to %s, and its state fits no other kind of destination. Create a new feed."
-              .formatted(record.id(), was));
+              .formatted(record.id(), was.name()));
+    }
+    String refusal = was.refusalOfChangeTo(will);
+    if (refusal != null) {
+      throw Exit.BAD_INPUT.because(refusal);
     }
     FeedStatus status = Observer.of(invocation, record);
     status.require(LifecycleCommand.UPDATE);

@@ -2,7 +2,7 @@ package io.tideline.job.config;
 
 import io.tideline.codec.filter.TableFilter;
 import io.tideline.codec.filter.TableSelection;
-import io.tideline.core.delivery.Decoding;
+import io.tideline.core.Decoding;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
 import io.tideline.source.settings.Limits;

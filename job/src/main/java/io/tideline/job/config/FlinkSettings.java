@@ -10,6 +10,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.HighAvailabilityOptions;
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** Fills in what the cluster leaves unset, and refuses what would break a guarantee. */
 public final class FlinkSettings {
   private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(5);
+
+  private static final ConfigOption<ExternalizedCheckpointRetention> RETENTION =
+      CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION;
+  private static final ExternalizedCheckpointRetention RETAINED =
+      ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION;
 
   private final ReadableConfig cluster;
 
@@ -63,7 +69,19 @@ public final class FlinkSettings {
           "%s is not set, so checkpoints stay in the JobManager's memory and end with the job. Set it for anything but a trial."
               .formatted(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key()));
     }
+    job.keySet().stream().filter(key -> !maySet(key)).toList().forEach(job::removeKey);
+    if (!maySet(RETENTION.key()) && cluster.get(RETENTION) != RETAINED) {
+      warnings.accept(
+          "%s is %s, so a feed that is cancelled has only its savepoints to resume from, and an older one repeats rows. Stop it with a savepoint."
+              .formatted(RETENTION.key(), cluster.get(RETENTION)));
+    }
     return job;
+  }
+
+  /** Managed services fail a job that changes a setting, except for those that they list. */
+  private boolean maySet(String key) {
+    return cluster.get(DeploymentOptions.PROGRAM_CONFIG_ENABLED)
+        || cluster.get(DeploymentOptions.PROGRAM_CONFIG_WILDCARDS).contains(key);
   }
 
   /** The lifecycle's backoff, unless the cluster has chosen another strategy or other numbers. */
@@ -97,6 +115,11 @@ public final class FlinkSettings {
 
   private Duration interval(Function<Duration, @Nullable String> refusalOfGap) {
     ConfigOption<Duration> option = CheckpointingOptions.CHECKPOINTING_INTERVAL;
+    if (!maySet(option.key()) && cluster.getOptional(option).isEmpty()) {
+      throw new BadInputException(
+          "A feed needs checkpoints, and this cluster forbids a job to turn them on. Set %s in its configuration, for example to 5s."
+              .formatted(option.key()));
+    }
     Duration interval = cluster.getOptional(option).orElse(DEFAULT_INTERVAL);
     if (interval.isZero()) {
       throw refusal(option, "turn checkpoints off", "remove it");
@@ -119,12 +142,14 @@ public final class FlinkSettings {
           CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
           CheckpointingMode.EXACTLY_ONCE,
           "repeat or lose rows");
-      CheckpointRules.require(
-          cluster,
-          job,
-          CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
-          ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
-          "leave a cancelled feed with nothing to resume from");
+      if (maySet(RETENTION.key())) {
+        CheckpointRules.require(
+            cluster,
+            job,
+            RETENTION,
+            RETAINED,
+            "leave a cancelled feed with nothing to resume from");
+      }
       return job;
     } catch (IllegalArgumentException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));

@@ -3,7 +3,7 @@ package io.tideline.job.config;
 import io.tideline.codec.filter.ColumnFilter;
 import io.tideline.codec.filter.Routing;
 import io.tideline.codec.filter.TableFilter;
-import io.tideline.core.delivery.Decoding;
+import io.tideline.core.Decoding;
 import io.tideline.core.rules.ColumnMask;
 import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.EventFilter;

@@ -30,7 +30,7 @@ class FlinkSettingsTest {
   }
 
   @Test
-  void retriesWaitTenSecondsDoublingToTenMinutes() {
+  void retriesWaitTenSecondsDoublingToThirty() {
     assertThat(complete(Map.of()).toMap())
         .containsAllEntriesOf(
             Map.of(
@@ -78,6 +78,34 @@ class FlinkSettingsTest {
     assertThatThrownBy(() -> complete(Map.of(key, value)))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(key);
+  }
+
+  @Test
+  void aClusterThatForbidsChangesGetsOnlyThoseThatItLists() {
+    Configuration job =
+        complete(
+            Map.of(
+                "execution.program-config.enabled", "false",
+                "execution.program-config.wildcards", "state.backend.type",
+                "execution.checkpointing.interval", "1min",
+                "execution.checkpointing.dir", "file:/checkpoints"));
+
+    assertThat(job.toMap()).containsOnly(Map.entry("state.backend.type", "rocksdb"));
+    assertThat(warnings).singleElement().asString().contains("Stop it with a savepoint");
+  }
+
+  @Test
+  void aClusterThatForbidsChangesMustKeepThePromisesItself() {
+    assertThatThrownBy(() -> complete(Map.of("execution.program-config.enabled", "false")))
+        .hasMessageContaining("Set execution.checkpointing.interval");
+    assertThatThrownBy(
+            () ->
+                complete(
+                    Map.of(
+                        "execution.program-config.enabled", "false",
+                        "execution.checkpointing.interval", "1min",
+                        "execution.checkpointing.unaligned.enabled", "true")))
+        .hasMessageContaining("unaligned");
   }
 
   @Test

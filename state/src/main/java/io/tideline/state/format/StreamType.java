@@ -1,5 +1,6 @@
 package io.tideline.state.format;
 
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -48,6 +49,11 @@ public final class StreamType<T> extends TypeInformation<T> {
 
   @Override
   public TypeSerializer<T> createSerializer(SerializerConfig config) {
+    return serializer;
+  }
+
+  /** Flink 1.20 calls this one, which Flink 2 no longer declares. */
+  public TypeSerializer<T> createSerializer(ExecutionConfig config) {
     return serializer;
   }
 

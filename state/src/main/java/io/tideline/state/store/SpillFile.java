@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,12 @@ class SpillFile implements AutoCloseable {
   /** Less than this stays in RocksDB, or many small tables would make too many files. */
   static final long MIN_FILE_BYTES = 256 << 10;
 
+  /**
+   * Each new iterator sorts the range deletes that are still in memory. Flink 1.20's RocksDB has no
+   * option to bound them.
+   */
+  private static final int RANGE_DELETES_PER_FLUSH = 256;
+
   final Cleaner cleaner;
   private final ScratchDirectory directory;
   private final BlockFiles files;
@@ -43,6 +50,7 @@ class SpillFile implements AutoCloseable {
   /** Shared by the threads that read. RocksDB would crash the JVM if it were closed under them. */
   private final ReadWriteLock use = new ReentrantReadWriteLock();
 
+  private final AtomicLong rangeDeletes = new AtomicLong();
   private boolean closed;
   private long serial;
 
@@ -195,6 +203,9 @@ class SpillFile implements AutoCloseable {
     try {
       db.deleteRange(options.writes, span.start(), span.end());
       files.onDeleted(span);
+      if (rangeDeletes.incrementAndGet() % RANGE_DELETES_PER_FLUSH == 0) {
+        db.flush(options.flushes);
+      }
     } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }

@@ -3,6 +3,7 @@ package io.tideline.state.store;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
@@ -19,6 +20,7 @@ final class SpillOptions implements AutoCloseable {
   private final BloomFilter filter = new BloomFilter(10);
 
   final WriteOptions writes = new WriteOptions().setDisableWAL(true);
+  final FlushOptions flushes = new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true);
   final Options database =
       new Options()
           .setCreateIfMissing(true)
@@ -31,8 +33,6 @@ final class SpillOptions implements AutoCloseable {
           .setLevel0StopWritesTrigger(192)
           .setMaxBytesForLevelBase(1024 * MEGABYTE)
           .setAvoidFlushDuringShutdown(true)
-          // Each new iterator sorts the range deletes that are still in memory.
-          .setMemtableMaxRangeDeletions(256)
           // RocksDB's own records would otherwise grow for as long as the job runs.
           .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
           .setMaxLogFileSize(MEGABYTE)
@@ -50,6 +50,7 @@ final class SpillOptions implements AutoCloseable {
   public void close() {
     database.close();
     writes.close();
+    flushes.close();
     filter.close();
     cache.close();
   }

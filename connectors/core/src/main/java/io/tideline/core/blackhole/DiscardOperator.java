@@ -1,8 +1,8 @@
 package io.tideline.core.blackhole;
 
+import io.tideline.core.Decoding;
 import io.tideline.core.delivery.BatchDecoder;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.delivery.Recent;
 import io.tideline.core.destination.Confirmation;
 import io.tideline.core.rules.TableRules;

@@ -1,7 +1,7 @@
 package io.tideline.core.blackhole;
 
+import io.tideline.core.Decoding;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.destination.Confirmation;
 import io.tideline.core.destination.DestinationControl;
 import io.tideline.core.destination.DestinationSink;

@@ -6,6 +6,7 @@ import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.Decoding;
 import io.tideline.core.rules.TableRules;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;

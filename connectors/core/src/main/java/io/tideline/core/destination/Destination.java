@@ -37,6 +37,11 @@ public interface Destination {
     return null;
   }
 
+  /** Why a feed's state would not fit other settings, with the next step; null if it would. */
+  default @Nullable String refusalOfChangeTo(Destination next) {
+    return null;
+  }
+
   /**
    * A dry run that changes nothing, and reports where it could throw.
    *

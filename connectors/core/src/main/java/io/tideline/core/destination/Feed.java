@@ -1,7 +1,7 @@
 package io.tideline.core.destination;
 
+import io.tideline.core.Decoding;
 import io.tideline.core.RunListener;
-import io.tideline.core.delivery.Decoding;
 import java.io.Serializable;
 
 /**

@@ -1,7 +1,7 @@
 package io.tideline.core.rules;
 
 import io.tideline.codec.catalog.TableDefinition;
-import io.tideline.core.delivery.Decoding;
+import io.tideline.core.Decoding;
 import io.tideline.core.expression.Expression;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -43,6 +43,24 @@ final class ConnectSchemas {
     return struct(name + ".Envelope", false, fields).put("version", 1);
   }
 
+  static ObjectNode transactionKey() {
+    return struct("io.debezium.connector.common.TransactionMetadataKey", false, fields("id string"))
+        .put("version", 1);
+  }
+
+  static ObjectNode transactionValue() {
+    List<ObjectNode> value = fields("status string", "id string", "event_count int64?");
+    value.add(
+        array(
+            "data_collections",
+            true,
+            struct("event.collection", false, fields("data_collection string", "event_count int64"))
+                .put("version", 1)));
+    value.addAll(fields("ts_ms int64"));
+    return struct("io.debezium.connector.common.TransactionMetadataValue", false, value)
+        .put("version", 1);
+  }
+
   static ObjectNode ddlKey() {
     return struct(
             "io.debezium.connector.mysql.SchemaChangeKey", false, fields("databaseName string"))

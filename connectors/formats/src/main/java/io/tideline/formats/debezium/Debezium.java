@@ -13,9 +13,12 @@ import io.tideline.formats.protocol.FormatSettings;
 import io.tideline.formats.protocol.Payload;
 import io.tideline.formats.protocol.Protocol;
 import io.tideline.formats.protocol.RowEncoder;
+import io.tideline.formats.protocol.Times;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's JSON, as TiCDC writes it. */
@@ -30,14 +33,20 @@ public final class Debezium implements Protocol {
 
   private final FormatSettings settings;
   private final Buffers buffers = new Buffers();
+  private final TransactionBlock block = new TransactionBlock();
+
+  private final String boundaryKeyClosing;
+  private final String boundaryValueClosing;
 
   public Debezium(FormatSettings settings) {
     this.settings = settings;
+    boundaryKeyClosing = ConnectSchemas.closing(ConnectSchemas.transactionKey(), settings);
+    boundaryValueClosing = ConnectSchemas.closing(ConnectSchemas.transactionValue(), settings);
   }
 
   @Override
   public RowEncoder forTable(TableView view, String topic) {
-    return new DebeziumRows(view, settings, buffers);
+    return new DebeziumRows(view, settings, buffers, block);
   }
 
   @Override
@@ -74,6 +83,38 @@ public final class Debezium implements Protocol {
     return payload(
         "{\"payload\":{" + ConnectSchemas.closing(ConnectSchemas.key(name, List.of()), settings),
         out);
+  }
+
+  /** What this protocol's rows take their {@code transaction} field from. */
+  public TransactionBlock transactionBlock() {
+    return block;
+  }
+
+  /**
+   * A transaction's BEGIN and END.
+   *
+   * @param counts its rows, by {@link TransactionBlock#collection}
+   */
+  public List<Payload> boundaries(long commitTs, long startTs, Map<String, Long> counts) {
+    String id = "\"id\":" + quote(TransactionBlock.id(commitTs, startTs));
+    String tables =
+        counts.entrySet().stream()
+            .map(
+                table ->
+                    "{\"data_collection\":%s,\"event_count\":%s}"
+                        .formatted(quote(table.getKey()), table.getValue()))
+            .collect(Collectors.joining(",", "[", "]"));
+    long total = counts.values().stream().mapToLong(Long::longValue).sum();
+    return List.of(
+        boundary("BEGIN", id, "null,\"data_collections\":null", commitTs),
+        boundary("END", id, total + ",\"data_collections\":" + tables, commitTs));
+  }
+
+  private Payload boundary(String status, String id, String counts, long commitTs) {
+    TextBuffer out = buffers.message();
+    out.append("{\"payload\":{\"status\":\"" + status + "\"," + id + ",\"event_count\":" + counts);
+    out.append(",\"ts_ms\":" + Times.epochMillis(commitTs) + boundaryValueClosing);
+    return payload("{\"payload\":{" + id + boundaryKeyClosing, out);
   }
 
   private Payload payload(String key, TextBuffer value) {

@@ -19,21 +19,26 @@ import org.jspecify.annotations.Nullable;
 /** Writes the row messages of one schema version, from fragments prepared once. */
 final class DebeziumRows implements RowEncoder {
   private static final byte[] KEY = bytes("{\"payload\":{");
-  private static final byte[] CREATE = bytes(",\"transaction\":null,\"op\":\"c\",\"before\":null");
-  private static final byte[] UPDATE = bytes(",\"transaction\":null,\"op\":\"u\"");
-  private static final byte[] DELETE = bytes(",\"transaction\":null,\"op\":\"d\",\"after\":null");
+  private static final byte[] CREATE = bytes(",\"op\":\"c\",\"before\":null");
+  private static final byte[] UPDATE = bytes(",\"op\":\"u\"");
+  private static final byte[] DELETE = bytes(",\"op\":\"d\",\"after\":null");
   private static final byte[] BEFORE = bytes(",\"before\":{");
   private static final byte[] AFTER = bytes(",\"after\":{");
 
   private final FormatSettings settings;
   private final Buffers buffers;
+  private final TransactionBlock transaction;
+  private final String collection;
   private final Source source;
   private final DebeziumColumn[] key;
   private final DebeziumColumn[] whole;
   private final byte[] keyClosing;
   private final byte[] valueClosing;
 
-  DebeziumRows(TableView view, FormatSettings settings, Buffers buffers) {
+  DebeziumRows(
+      TableView view, FormatSettings settings, Buffers buffers, TransactionBlock transaction) {
+    this.transaction = transaction;
+    collection = view.database() + "." + view.table().name();
     this.settings = settings;
     this.buffers = buffers;
     source = new Source(view.database(), view.table().name());
@@ -61,6 +66,7 @@ final class DebeziumRows implements RowEncoder {
 
     out.clear();
     source.appendOpening(commitTs, out);
+    transaction.append(collection, out);
     out.append(before == null ? CREATE : after == null ? DELETE : UPDATE);
     if (before != null && (after == null || settings.oldValue())) {
       out.append(BEFORE);

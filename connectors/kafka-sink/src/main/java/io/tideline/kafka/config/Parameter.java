@@ -24,6 +24,7 @@ public enum Parameter {
   COMPRESSION(In.KAFKA + "compression", "none"),
   SEND_DDL(In.KAFKA + "send-ddl", "true", CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL, SIMPLE),
   DDL_TOPIC(In.KAFKA + "ddl-topic", null, CANAL_JSON, DEBEZIUM, OPEN_PROTOCOL, SIMPLE),
+  TRANSACTION_TOPIC(In.KAFKA + "transaction-topic", null, DEBEZIUM),
   TRANSACTION_TIMEOUT(In.KAFKA + "transaction-timeout", "15m"),
   DIAL_TIMEOUT(In.KAFKA + "dial-timeout", "10s"),
   REQUIRED_ACKS(In.KAFKA + "required-acks", "-1"),

@@ -2,11 +2,10 @@ package io.tideline.kafka.delivery;
 
 import io.tideline.core.Failures;
 import io.tideline.core.RunListener;
-import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.kafka.config.ClientSettings;
+import io.tideline.kafka.format.Encoder;
 import io.tideline.kafka.format.KafkaMessage;
-import io.tideline.kafka.format.MessageFormat;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -22,9 +21,9 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes batches for Flink's Kafka writer. An error that retrying cannot mend ends the job. */
-final class FailFastWriter
-    implements PrecommittingStatefulSinkWriter<ChangeBatch, KafkaWriterState, KafkaCommittable> {
+/** Encodes its input for Flink's Kafka writer. An error that retrying cannot mend ends the job. */
+final class FailFastWriter<T>
+    implements PrecommittingStatefulSinkWriter<T, KafkaWriterState, KafkaCommittable> {
   /** The context of a message that no batch has brought about. */
   private static final Context NO_RECORD =
       new Context() {
@@ -41,14 +40,14 @@ final class FailFastWriter
 
   private final ClientSettings client;
   private final RunListener listener;
-  private final MessageFormat format;
+  private final Encoder<T> format;
   private final PrecommittingStatefulSinkWriter<KafkaMessage, KafkaWriterState, KafkaCommittable>
       delegate;
 
   FailFastWriter(
       ClientSettings client,
       RunListener listener,
-      MessageFormat format,
+      Encoder<T> format,
       WriterInitContext context,
       Function<
               WriterInitContext,
@@ -66,9 +65,9 @@ final class FailFastWriter
   }
 
   @Override
-  public void write(ChangeBatch batch, Context context) throws IOException {
+  public void write(T input, Context context) throws IOException {
     try {
-      format.encode(batch, message -> send(message, context));
+      format.encode(input, message -> send(message, context));
     } catch (SendFailure e) {
       throw judged(e.failure);
     }

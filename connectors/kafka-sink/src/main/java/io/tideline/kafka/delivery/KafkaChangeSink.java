@@ -1,11 +1,10 @@
 package io.tideline.kafka.delivery;
 
-import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.Feed;
-import io.tideline.core.destination.Upstream;
+import io.tideline.kafka.format.Encoder;
 import io.tideline.kafka.format.KafkaMessage;
-import io.tideline.kafka.format.MessageFormat;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Properties;
@@ -38,16 +37,21 @@ import org.jspecify.annotations.Nullable;
  * <p>At least once, the writer waits for Kafka's acknowledgements at each barrier and has nothing
  * to commit, so the committer's report of that checkpoint still means that Kafka has it all.
  */
-public final class KafkaChangeSink
-    implements Sink<ChangeBatch>,
-        SupportsWriterState<ChangeBatch, KafkaWriterState>,
+public final class KafkaChangeSink<T>
+    implements Sink<T>,
+        SupportsWriterState<T, KafkaWriterState>,
         SupportsCommitter<KafkaCommittable>,
         SupportsPostCommitTopology<KafkaCommittable> {
+  /** Makes each writer's encoder, on the TaskManager. */
+  public interface Encoders<T> extends Serializable {
+    Encoder<T> forWriter(WriterInitContext context);
+  }
+
   private static final long serialVersionUID = 1L;
 
   private final KafkaTarget target;
   private final Feed feed;
-  private final KafkaTopics topics;
+  private final Encoders<T> encoders;
   private final transient Consumer<DataStream<CommittableMessage<KafkaCommittable>>> afterCommit;
 
   /**
@@ -56,45 +60,30 @@ public final class KafkaChangeSink
   public KafkaChangeSink(
       KafkaTarget target,
       Feed feed,
-      KafkaTopics topics,
+      Encoders<T> encoders,
       Consumer<DataStream<CommittableMessage<KafkaCommittable>>> afterCommit) {
     this.target = target;
     this.feed = feed;
-    this.topics = topics;
+    this.encoders = encoders;
     this.afterCommit = afterCommit;
   }
 
   @Override
-  public SinkWriter<ChangeBatch> createWriter(WriterInitContext context) throws IOException {
+  public SinkWriter<T> createWriter(WriterInitContext context) throws IOException {
     return restoreWriter(context, List.of());
   }
 
   @Override
-  public StatefulSinkWriter<ChangeBatch, KafkaWriterState> restoreWriter(
+  public StatefulSinkWriter<T, KafkaWriterState> restoreWriter(
       WriterInitContext context, Collection<KafkaWriterState> state) throws IOException {
     DeliveryGuarantee guarantee =
         target.settings().client().exactlyOnce()
             ? DeliveryGuarantee.EXACTLY_ONCE
             : DeliveryGuarantee.AT_LEAST_ONCE;
-    Upstream upstream = feed.upstream();
-    MessageFormat format =
-        new MessageFormat(
-            target.settings(),
-            feed.decoding(),
-            topics,
-            new TopicGuard(topics, upstream, target.settings().routes()));
-    if (context.getRestoredCheckpointId().isPresent()) {
-      boolean first = context.getTaskInfo().getIndexOfThisSubtask() == 0;
-      format.resume(
-          () ->
-              first
-                  ? upstream.tablesAt(Math.min(upstream.confirmed(), upstream.now()))
-                  : List.of());
-    }
-    return new FailFastWriter(
+    return new FailFastWriter<>(
         target.settings().client(),
         feed.listener(),
-        format,
+        encoders.forWriter(context),
         context,
         judged -> connected(guarantee).restoreWriter(judged, state));
   }

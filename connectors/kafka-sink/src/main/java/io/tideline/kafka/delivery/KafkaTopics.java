@@ -101,11 +101,13 @@ public final class KafkaTopics implements Topics {
                       .formatted(name));
             }
           }
-          ensure(topics.main(), brokers);
+          for (String name : topics.named()) {
+            ensure(name, brokers);
+          }
           for (String spare : plan.spares()) {
             ensure(spare, brokers);
           }
-          return ensure(Objects.requireNonNullElse(topics.ddlTopic(), topics.main()), brokers);
+          return true;
         });
   }
 
@@ -197,7 +199,7 @@ public final class KafkaTopics implements Topics {
     int partitions =
         found.name().equals(topics.main())
             ? Objects.requireNonNullElse(topics.partitionNum(), found.partitions().size())
-            : topics.isOnlyForDdl(found.name()) ? 1 : found.partitions().size();
+            : topics.usesOnePartition(found.name()) ? 1 : found.partitions().size();
     return new Topic(found.name(), partitions, maxBatchBytes(config));
   }
 
@@ -208,7 +210,7 @@ public final class KafkaTopics implements Topics {
     int partitions =
         name.equals(topics.main())
             ? Objects.requireNonNullElse(topics.partitionNum(), DEFAULT_PARTITIONS)
-            : topics.isOnlyForDdl(name) ? 1 : ensure(topics.main(), brokers).partitions();
+            : topics.usesOnePartition(name) ? 1 : ensure(topics.main(), brokers).partitions();
     NewTopic topic =
         new NewTopic(
             name, Optional.of(partitions), Optional.ofNullable(topics.replicationFactor()));

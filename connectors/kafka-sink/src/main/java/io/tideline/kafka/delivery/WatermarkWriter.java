@@ -75,7 +75,7 @@ public final class WatermarkWriter implements AutoCloseable {
     List<Future<RecordMetadata>> writes = new ArrayList<>();
     for (String topic : names) {
       int partitions =
-          settings.topics().isOnlyForDdl(topic) ? 1 : through.partitionsFor(topic).size();
+          settings.topics().usesOnePartition(topic) ? 1 : through.partitionsFor(topic).size();
       for (int partition = 0; partition < partitions; partition++) {
         writes.add(
             through.send(

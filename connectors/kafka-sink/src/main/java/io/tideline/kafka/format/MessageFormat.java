@@ -8,10 +8,10 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.codec.schema.TableName;
+import io.tideline.core.Decoding;
 import io.tideline.core.Failures;
 import io.tideline.core.delivery.BatchDecoder;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.delivery.Recent;
 import io.tideline.core.rules.EventKinds;
 import io.tideline.core.rules.UnfitTableException;
@@ -22,6 +22,7 @@ import io.tideline.formats.protocol.Protocol;
 import io.tideline.formats.simple.Simple;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.route.TopicRoute;
+import io.tideline.state.Position;
 import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a feed's changes into Kafka messages, as its settings ask. Belongs to one thread. */
-public final class MessageFormat {
+public final class MessageFormat implements Encoder<ChangeBatch> {
   private final SinkSettings settings;
   private final ZoneId zone;
   private final Topics topics;
@@ -64,10 +65,27 @@ public final class MessageFormat {
             : null;
   }
 
+  public Protocol protocol() {
+    return protocol;
+  }
+
+  @Override
   public void encode(ChangeBatch batch, Consumer<KafkaMessage> out) {
+    encode(batch, row -> {}, out);
+  }
+
+  /**
+   * @param beforeRow hears of each row just before it is encoded
+   */
+  public void encode(ChangeBatch batch, Consumer<Position> beforeRow, Consumer<KafkaMessage> out) {
     Consumer<KafkaMessage> rows =
         bootstraps == null || batch.rows().isEmpty() ? out : bootstraps.amongRows(batch, out);
-    decoder.decode(batch, row -> rows);
+    decoder.decode(
+        batch,
+        row -> {
+          beforeRow.accept(row);
+          return rows;
+        });
     SchemaChange change = batch.change();
     if (change == null) {
       return;
@@ -92,7 +110,7 @@ public final class MessageFormat {
     }
   }
 
-  /** Sends what must not wait for another batch. Precedes each of Flink's checkpoints. */
+  @Override
   public void flush(boolean endOfInput, Consumer<KafkaMessage> out) {
     if (bootstraps != null && endOfInput) {
       bootstraps.beforeEnd(out);

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.core.delivery.Decoding;
+import io.tideline.core.Decoding;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.formats.canal.CanalJson;
 import io.tideline.kafka.config.SinkSettings;

@@ -47,7 +47,8 @@ class SinkUriTest {
   void hasDefaults() {
     SinkSettings settings = parse(BASE);
 
-    assertThat(settings.topics()).isEqualTo(new TopicSettings("t", null, null, true, true, null));
+    assertThat(settings.topics())
+        .isEqualTo(new TopicSettings("t", null, null, true, true, null, null));
     assertThat(settings.client())
         .isEqualTo(
             new ClientSettings(
@@ -75,7 +76,7 @@ class SinkUriTest {
                 + "&required-acks=1&enable-tls=false&content-compatible=false&kafka-client-id=me&delivery=at-least-once&debezium-disable-schema=true");
 
     assertThat(settings.topics())
-        .isEqualTo(new TopicSettings("a.b_c-d", 6, (short) 3, false, true, "ddl"));
+        .isEqualTo(new TopicSettings("a.b_c-d", 6, (short) 3, false, true, "ddl", null));
     assertThat(settings.client())
         .isEqualTo(
             new ClientSettings(

@@ -27,7 +27,6 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
   private final RecordEmitter<T> emitter;
   private final boolean watermarks;
   private final SourceGauges gauges;
-  private final Polled polled = new Polled();
   private @Nullable Progress first;
   private @Nullable Progress unsent;
 
@@ -60,6 +59,7 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
       announce(unsent, output);
       unsent = null;
     }
+    Polled polled = new Polled(output);
     InputStatus status = raw.pollNext(polled);
     for (FeedEvent event = polled.next(); event != null; event = polled.next()) {
       emitter.emit(event, output);

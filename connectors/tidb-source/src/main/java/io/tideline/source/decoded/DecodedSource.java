@@ -12,12 +12,10 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.api.connector.source.SupportsSplitReassignmentOnRecovery;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Emits each change once, decoded. It checkpoints just what the job's source does. */
-final class DecodedSource<T>
-    implements Source<T, FeedSplit, EnumeratorCheckpoint>, SupportsSplitReassignmentOnRecovery {
+final class DecodedSource<T> implements Source<T, FeedSplit, EnumeratorCheckpoint> {
   private static final long serialVersionUID = 1L;
   private static final String UNIQUE = "flink-";
 

@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class Polled implements ReaderOutput<FeedEvent> {
   private final Queue<FeedEvent> events = new ArrayDeque<>();
 
+  private final ReaderOutput<?> real;
+
+  Polled(ReaderOutput<?> real) {
+    this.real = real;
+  }
+
   @Nullable FeedEvent next() {
     return events.poll();
   }
@@ -28,11 +34,14 @@ final class Polled implements ReaderOutput<FeedEvent> {
 
   @Override
   public SourceOutput<FeedEvent> createOutputForSplit(String splitId) {
+    real.createOutputForSplit(splitId);
     return this;
   }
 
   @Override
-  public void releaseOutputForSplit(String splitId) {}
+  public void releaseOutputForSplit(String splitId) {
+    real.releaseOutputForSplit(splitId);
+  }
 
   @Override
   public void emitWatermark(Watermark watermark) {}

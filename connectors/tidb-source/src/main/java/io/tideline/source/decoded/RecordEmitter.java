@@ -2,9 +2,9 @@ package io.tideline.source.decoded;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.core.Decoding;
 import io.tideline.core.delivery.BatchDecoder;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.rules.TableRules;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.SnapshotBatch;

@@ -3,8 +3,10 @@ package io.tideline.source.enumerator;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.TableBundle;
 import io.tideline.source.split.TableSplit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -21,8 +23,12 @@ final class RestoredSplits {
     held = inTransit;
   }
 
-  void onRegistration(int subtask, List<FeedSplit> splits) {
-    reported.put(subtask, splits.stream().<FeedSplit>flatMap(TableBundle::unpack).toList());
+  void onRegistration(int subtask) {
+    reported.put(subtask, new ArrayList<>());
+  }
+
+  void onRestored(int subtask, FeedSplit split) {
+    TableBundle.unpack(split).forEach(Objects.requireNonNull(reported.get(subtask))::add);
   }
 
   /**

@@ -15,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When a task fails, Flink takes all readers back to the last checkpoint but leaves this object
  * as it is. So it acts only on what readers report of completed checkpoints, which no failure
- * undoes, and it starts the readers anew from the splits that they register with.
+ * undoes, and it starts the readers anew from the splits that they hand over.
  */
 public final class TidbSourceEnumerator
     implements SplitEnumerator<FeedSplit, EnumeratorCheckpoint> {
@@ -117,17 +116,18 @@ public final class TidbSourceEnumerator
     snapshots = null;
     transport.onRegistration(subtask);
     progress.onRestart();
-    ReaderInfo reader = Objects.requireNonNull(context.registeredReaders().get(subtask));
-    restored.onRegistration(subtask, reader.getReportedSplitsOnRegistration());
-    if (transport.allRegistered()) {
-      restored.onAllRegistered();
-      startReaders();
-    }
+    restored.onRegistration(subtask);
   }
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
     transport.onEvent(subtask, event);
+    if (event instanceof Messages.Restored handed) {
+      restored.onRestored(subtask, handed.split());
+    } else if (event instanceof Transport.HandedOver && transport.allRegistered()) {
+      restored.onAllRegistered();
+      startReaders();
+    }
     Snapshots current = running();
     // A finished feed's readers end one by one, and an event to an ended one would fail the job.
     // So their reports get no answer.

@@ -71,6 +71,10 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private final DdlBarriers barriers = new DdlBarriers();
   private final Reports reports = new Reports();
+
+  /** What Flink has restored, until the first poll. */
+  private final List<FeedSplit> restored = new ArrayList<>();
+
   private long schemaResolvedTs = NOT_STARTED;
   private long endTs;
   private boolean finished;
@@ -111,11 +115,16 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   /** Nothing is read until the enumerator has protected the position and says so. */
   @Override
-  public void start() {}
+  public void start() {
+    transport.handOver(restored);
+  }
 
   @Override
   public InputStatus pollNext(ReaderOutput<FeedEvent> output) {
     ready.resetSignal();
+    if (!restored.isEmpty()) {
+      releaseRestored(output);
+    }
     Throwable failed = failure;
     if (failed != null) {
       if (transport.askToFail()) {
@@ -160,7 +169,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     } else if (event instanceof Messages.GlobalCheckpoint stored) {
       onProgress(stored.progress());
     } else if (event instanceof Messages.Splits dealt) {
-      addSplits(dealt.splits());
+      take(dealt.splits());
     } else if (event instanceof Messages.Changes changed) {
       for (ScheduledChange next : changed.changes()) {
         TableStream table =
@@ -185,8 +194,26 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     ready.signal();
   }
 
+  /**
+   * Flink calls this only before {@link #start}, with whichever splits a restore has dealt to this
+   * subtask. The enumerator sends each on to its owner.
+   */
   @Override
   public void addSplits(List<FeedSplit> splits) {
+    restored.addAll(splits);
+  }
+
+  /** Flink keeps an output and metrics for each restored split, which no record will use. */
+  private void releaseRestored(ReaderOutput<FeedEvent> output) {
+    for (FeedSplit split : restored) {
+      // Releasing an output that does not exist fails, and two shares can have one id.
+      output.createOutputForSplit(split.splitId());
+      output.releaseOutputForSplit(split.splitId());
+    }
+    restored.clear();
+  }
+
+  private void take(List<FeedSplit> splits) {
     for (FeedSplit split : splits) {
       if (split instanceof TableSplit table) {
         TableStream opened = open(table);

@@ -38,6 +38,9 @@ public final class Messages {
    */
   public record Splits(List<FeedSplit> splits) implements SourceEvent {}
 
+  /** From a reader that starts: one of the splits that Flink has restored to it. */
+  public record Restored(FeedSplit split) implements SourceEvent {}
+
   /** Schema changes of the reader's own names, in commit order within each name. */
   public record Changes(List<ScheduledChange> changes) implements SourceEvent {}
 

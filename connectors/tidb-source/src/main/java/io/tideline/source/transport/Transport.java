@@ -1,5 +1,6 @@
 package io.tideline.source.transport;
 
+import io.tideline.source.split.FeedSplit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +32,9 @@ public final class Transport {
   /** From a reader: Flink has polled it after this checkpoint, which therefore is no stop. */
   public record StillReading(long checkpointId) implements SourceEvent {}
 
+  /** From a reader that starts, after its last {@link Messages.Restored}. */
+  public record HandedOver() implements SourceEvent {}
+
   /** The enumerator's end. Runs on Flink's coordinator thread. */
   public static final class ToReaders {
     private record Held(int subtask, SourceEvent message) {}
@@ -40,6 +44,7 @@ public final class Transport {
     private final SplitEnumeratorContext<?> context;
     private final List<Held> held = new ArrayList<>();
     private final Set<Integer> failing = new HashSet<>();
+    private final Set<Integer> handingOver = new HashSet<>();
     private long heldAtCheckpoint = NO_CHECKPOINT;
 
     public ToReaders(SplitEnumeratorContext<?> context) {
@@ -50,9 +55,11 @@ public final class Transport {
       return context.currentParallelism();
     }
 
-    /** False from a reader's failure until all have registered again. */
+    /**
+     * False from a reader's failure until all have registered again, and handed their splits over.
+     */
     public boolean allRegistered() {
-      return context.registeredReaders().size() == readerCount();
+      return context.registeredReaders().size() == readerCount() && handingOver.isEmpty();
     }
 
     public void send(int subtask, SourceEvent message) {
@@ -70,6 +77,8 @@ public final class Transport {
       } else if (event instanceof Failing) {
         deliver(subtask, event);
         failing.add(subtask);
+      } else if (event instanceof HandedOver) {
+        handingOver.remove(subtask);
       }
     }
 
@@ -77,7 +86,8 @@ public final class Transport {
      * Holds later messages back. Those held since an earlier checkpoint are sent now, ahead of this
      * one: the job has outlived that checkpoint, so it was no stop.
      *
-     * @throws IllegalStateException to refuse the checkpoint, while a reader is about to fail
+     * @throws IllegalStateException to refuse the checkpoint, while a reader is about to fail or
+     *     its restored splits are on their way
      */
     public void onCheckpoint(long checkpointId) {
       if (!failing.isEmpty()) {
@@ -86,6 +96,11 @@ public final class Transport {
         throw new IllegalStateException(
             "A reader is about to fail, so this checkpoint is refused.");
       }
+      if (!handingOver.isEmpty()) {
+        // Neither the reader nor the enumerator would store those splits.
+        throw new IllegalStateException(
+            "A reader is still starting, so this checkpoint is refused.");
+      }
       release(heldAtCheckpoint);
       heldAtCheckpoint = checkpointId;
     }
@@ -93,6 +108,7 @@ public final class Transport {
     /** Drops the held messages: readers restart together, and are then sent everything again. */
     public void onRegistration(int subtask) {
       failing.remove(subtask);
+      handingOver.add(subtask);
       stopHolding();
     }
 
@@ -130,6 +146,12 @@ public final class Transport {
 
     public void send(SourceEvent message) {
       context.sendSourceEventToCoordinator(message);
+    }
+
+    /** One split to an event, since together they can exceed one RPC frame. */
+    public void handOver(List<FeedSplit> restored) {
+      restored.forEach(split -> send(new Messages.Restored(split)));
+      send(new HandedOver());
     }
 
     /** Call with every event from the enumerator. Those that are no handshake are ignored. */

@@ -38,8 +38,9 @@ class RestoredSplitsTest {
   }
 
   private static List<FeedSplit> register(RestoredSplits splits, List<FeedSplit> ofSecondReader) {
-    splits.onRegistration(0, List.of());
-    splits.onRegistration(1, ofSecondReader);
+    splits.onRegistration(0);
+    splits.onRegistration(1);
+    ofSecondReader.forEach(split -> splits.onRestored(1, split));
     splits.onAllRegistered();
     return splits.held();
   }

@@ -3,6 +3,8 @@ package io.tideline.source.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages.SchemaResolved;
 import io.tideline.source.transport.Transport.Failing;
 import io.tideline.source.transport.Transport.StillReading;
@@ -43,6 +45,7 @@ class TransportTest {
     enumerator.onCheckpoint(6);
     enumerator.send(0, new SchemaResolved(2));
     enumerator.onRegistration(0);
+    enumerator.onEvent(0, new Transport.HandedOver());
     enumerator.onEvent(0, new StillReading(6));
 
     assertThat(toReader).containsExactly(new SchemaResolved(1));
@@ -72,9 +75,27 @@ class TransportTest {
     assertThatThrownBy(() -> enumerator.onCheckpoint(5)).hasMessageContaining("about to fail");
 
     enumerator.onRegistration(0);
+    enumerator.onEvent(0, new Transport.HandedOver());
     enumerator.send(0, new SchemaResolved(2));
     enumerator.onCheckpoint(6);
     assertThat(toReader).containsExactly(new Failing(), new SchemaResolved(2));
+  }
+
+  @Test
+  void noCheckpointPassesWhileRestoredSplitsAreOnTheirWay() {
+    FeedSplit split = TableSplit.fresh("`shop`.`orders`");
+    enumerator.onRegistration(0);
+    reader.handOver(List.of(split));
+    assertThat(toEnumerator)
+        .containsExactly(new Messages.Restored(split), new Transport.HandedOver());
+
+    enumerator.onEvent(0, toEnumerator.get(0));
+    assertThat(enumerator.allRegistered()).isFalse();
+    assertThatThrownBy(() -> enumerator.onCheckpoint(5)).hasMessageContaining("still starting");
+
+    enumerator.onEvent(0, toEnumerator.get(1));
+    assertThat(enumerator.allRegistered()).isTrue();
+    enumerator.onCheckpoint(6);
   }
 
   /** Either of Flink's contexts, in a job with one reader. */

@@ -163,6 +163,7 @@ class CommandLineIT extends OperatedFeedTest {
     assertThat(recordDirectory()).doesNotExist();
   }
 
+  @Tag("long")
   @Test
   void aKeptSavepointOutlivesTheFeedsOwnSafePoint() throws Exception {
     follow(tideline.call(create(config(""), "--startup=latest", "--json")));
@@ -225,6 +226,7 @@ class CommandLineIT extends OperatedFeedTest {
     assertDelivered();
   }
 
+  @Tag("long")
   @Test
   void aJobOfFlinksOwnToolsIsQueriedAndRemovedWithoutARecord() throws Exception {
     String pd = "--pd=" + cluster.pdAddresses();
@@ -279,6 +281,7 @@ class CommandLineIT extends OperatedFeedTest {
         .noneMatch(text -> text.contains("hunter2"));
   }
 
+  @Tag("long")
   @Test
   void ofTwoCreatesOneIsRefusedAndTheOtherIsWhole() throws Exception {
     String[] other = create(config(""), "--start-ts=" + feed.startTs(), "--json");
@@ -327,10 +330,10 @@ class CommandLineIT extends OperatedFeedTest {
     gate.answer("/jobmanager/environment", "{\"jvm\": {\"version\": \"VM - V - 11/11.0.2\"}}");
     assertLeavesNothing(2, "runs on Java 11", create());
 
-    gate.answer("/overview", "{\"flink-version\": \"1.20.3\"}");
-    assertLeavesNothing(2, "Flink 1.20.3 is too old", create());
+    gate.answer("/overview", "{\"flink-version\": \"1.19.3\"}");
+    assertLeavesNothing(2, "Flink 1.19.3 is too old", create());
     assertThat(tideline.call(check()).fails(1, "1 error").out())
-        .contains("Flink 1.20.3 is too old");
+        .contains("Flink 1.19.3 is too old");
   }
 
   @Test
@@ -381,6 +384,7 @@ class CommandLineIT extends OperatedFeedTest {
     assertThat(tideline.call(on("query", "--print-config")).ok().out()).isEqualTo(text);
   }
 
+  @Tag("long")
   @Test
   void damagedFilesAreNamedAndDoNotStandInTheWayOfRemove() throws Exception {
     follow(tideline.call(create("--json")));

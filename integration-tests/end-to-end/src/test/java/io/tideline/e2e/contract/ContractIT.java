@@ -72,6 +72,7 @@ class ContractIT {
     Contract.check(new IcebergUnderTest(dir), flink, dir);
   }
 
+  @Tag("long")
   @Test
   void blackhole() throws Exception {
     Contract.checkWithoutReader(Checkout.JOB_JAR, "blackhole://", flink, dir);

@@ -28,6 +28,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CatalogsIT extends LakeFeedTest {
@@ -59,6 +60,7 @@ class CatalogsIT extends LakeFeedTest {
     database.close();
   }
 
+  @Tag("long")
   @Test
   void jdbc() throws Exception {
     follow("catalog-type=jdbc&uri=%s&warehouse=file:%s".formatted(jdbcUri, dir.resolve("lake")));

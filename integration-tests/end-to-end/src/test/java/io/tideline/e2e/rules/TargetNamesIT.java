@@ -97,7 +97,7 @@ class TargetNamesIT extends RuledFeedTest {
         .containsExactlyInAnyOrder(
             "copy.t INSERT {id=1, note=note 1}",
             "copy. CREATE DATABASE IF NOT EXISTS `copy`",
-            "mart.t CREATE TABLE `mart`.`t`",
+            "mart.t CREATE TABLE `t`",
             "mart.t INSERT {id=2}");
 
     String paused = feed.stopWithSavepoint();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.Ddl;
 import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.core.Decoding;
 import io.tideline.core.delivery.BatchDecoder;
 import io.tideline.core.delivery.ChangeBatch;
-import io.tideline.core.delivery.Decoding;
 import io.tideline.core.delivery.TableSchema;
 import io.tideline.core.rules.TableRules;
 import io.tideline.formats.protocol.FormatSettings;

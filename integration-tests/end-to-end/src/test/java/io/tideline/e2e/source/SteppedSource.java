@@ -286,12 +286,15 @@ final class SteppedSource implements AutoCloseable {
     }
   }
 
-  /** A restored reader does not keep its splits: it reports them to the enumerator. */
+  /** What a reader sends as it starts arrives before Flink takes its task as running. */
   private void startTask(int subtask) {
-    tasks.put(subtask, new SteppedTask(source, subtask, parallelism));
-    registered.put(
-        subtask, ReaderInfo.createReaderInfo(subtask, "host", unstarted.remove(subtask)));
+    SteppedTask task = new SteppedTask(source, subtask, parallelism, unstarted.remove(subtask));
+    tasks.put(subtask, task);
+    registered.put(subtask, new ReaderInfo(subtask, "host"));
     enumerator.addReader(subtask);
+    while (!task.outbox.isEmpty()) {
+      enumerator.handleSourceEvent(subtask, task.outbox.remove());
+    }
   }
 
   private void passBarrier(Checkpoint checkpoint, int subtask) throws IOException {

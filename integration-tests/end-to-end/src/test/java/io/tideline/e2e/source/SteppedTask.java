@@ -38,7 +38,7 @@ final class SteppedTask {
   private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
   private final List<FeedEvent> sinceBarrier = new ArrayList<>();
 
-  SteppedTask(TidbSource source, int subtask, int parallelism) {
+  SteppedTask(TidbSource source, int subtask, int parallelism, List<FeedSplit> restored) {
     reader =
         source.createReader(
             proxy(
@@ -53,6 +53,7 @@ final class SteppedTask {
                       case "sendSourceEventToCoordinator" -> outbox.add((SourceEvent) given[0]);
                       default -> throw new UnsupportedOperationException(method);
                     }));
+    reader.addSplits(restored);
     reader.start();
   }
 
@@ -68,6 +69,9 @@ final class SteppedTask {
             proxy(
                 ReaderOutput.class,
                 (method, given) -> {
+                  if (method.endsWith("OutputForSplit")) {
+                    return null;
+                  }
                   listener.accept((FeedEvent) given[0]);
                   return sinceBarrier.add((FeedEvent) given[0]);
                 }));

@@ -251,7 +251,7 @@ public final class FlinkRest {
     }
   }
 
-  List<String> taskManagerIds() {
+  public List<String> taskManagerIds() {
     return http.get("/taskmanagers").findValuesAsText("id");
   }
 

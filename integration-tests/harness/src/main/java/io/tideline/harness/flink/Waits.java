@@ -5,13 +5,14 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** How the harness waits for Flink. */
-final class Waits {
-  static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("tideline.waitSeconds", 180));
+public final class Waits {
+  public static final Duration TIMEOUT =
+      Duration.ofSeconds(Long.getLong("tideline.waitSeconds", 180));
 
   private Waits() {}
 
   /** Leaves alone the failures of other threads, which fault tests cause on purpose. */
-  static ConditionFactory patiently() {
+  public static ConditionFactory patiently() {
     return Awaitility.await()
         .dontCatchUncaughtExceptions()
         .pollInSameThread()

@@ -1,8 +1,6 @@
-package io.tideline.core.delivery;
+package io.tideline.core;
 
 import io.tideline.codec.CodecException;
-import io.tideline.core.Failures;
-import io.tideline.core.Remedies;
 import io.tideline.state.Position;
 import io.tideline.tikv.Tso;
 import java.io.Serializable;
