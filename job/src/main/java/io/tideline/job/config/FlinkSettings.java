@@ -117,7 +117,7 @@ public final class FlinkSettings {
     ConfigOption<Duration> option = CheckpointingOptions.CHECKPOINTING_INTERVAL;
     if (!maySet(option.key()) && cluster.getOptional(option).isEmpty()) {
       throw new BadInputException(
-          "A feed needs checkpoints, and this cluster forbids a job to turn them on. Set %s in its configuration, for example to 5s."
+          "A feed needs checkpoints, and this cluster forbids a job to turn them on. Set %s in its configuration, for example to '5 s'."
               .formatted(option.key()));
     }
     Duration interval = cluster.getOptional(option).orElse(DEFAULT_INTERVAL);

@@ -46,7 +46,7 @@ class StockFlinkIT extends SimulatedFeedTest {
   void aFeedIsKilledOnEachAndMovesToTheNextBySavepoint() throws Exception {
     Table orders = createTable("orders");
     insert(orders, 0, 100).commit();
-    feed.from(cluster.now());
+    feed.from(cluster.now()).flags("--startup=initial");
     expectRowsOf(orders, feed.startTs());
     Path config = Files.writeString(dir.resolve("feed.toml"), "event-store-memory = '1mb'");
     List<Path> homes = distributions();
@@ -131,7 +131,9 @@ class StockFlinkIT extends SimulatedFeedTest {
   private StockFlink start(Path home, Map<String, String> more) throws Exception {
     Map<String, String> settings = new HashMap<>(more);
     settings.put("execution.checkpointing.dir", "file:" + dir.resolve("state"));
-    settings.put("execution.checkpointing.interval", "1s");
+    // Flink's environment rewrites this value, and takes any other spelling for a change by the
+    // job.
+    settings.put("execution.checkpointing.interval", "1 s");
     settings.put("heartbeat.interval", "1s");
     settings.put("web.timeout", "30000");
     settings.put("taskmanager.numberOfTaskSlots", "2");
