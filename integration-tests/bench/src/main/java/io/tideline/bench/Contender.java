@@ -68,6 +68,7 @@ final class Contender implements AutoCloseable {
                 "-XX:+DisplayVMOutputToStderr",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "-Duser.timezone=UTC",
                 "-Djava.io.tmpdir=" + Files.createDirectories(workspace.dir().resolve("tmp")),
                 "-Dlog.file=" + log));

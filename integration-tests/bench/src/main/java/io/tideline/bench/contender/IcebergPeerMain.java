@@ -23,6 +23,7 @@ public final class IcebergPeerMain {
     Map.of(
             "execution.checkpointing.interval", "5s",
             "execution.checkpointing.dir", words.get(5),
+            "parallelism.default", "1",
             "pipeline.object-reuse", "true",
             "restart-strategy.type", "none",
             "table.exec.sink.upsert-materialize", "NONE")
