@@ -160,6 +160,11 @@ public final class Feed implements AutoCloseable {
     job = jobId;
   }
 
+  /** Forgets the job, whose cluster is about to end. */
+  public void unfollow() {
+    job = null;
+  }
+
   /** Of PD's entries, those that follow this feed's checkpoints. */
   public Map<String, Long> positionsIn(Map<String, Long> entries) {
     Map<String, Long> own = new TreeMap<>(entries);

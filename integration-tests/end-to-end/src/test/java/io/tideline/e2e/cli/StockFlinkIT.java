@@ -82,6 +82,7 @@ class StockFlinkIT extends SimulatedFeedTest {
         feed.follow(flink.rest, command(flink, "resume").json().required("job_id").asText());
         assertDelivered();
         command(flink, i + 1 < homes.size() ? "pause" : "remove");
+        feed.unfollow();
       }
     }
     assertThat(cluster.gc().servicePoints()).isEmpty();
