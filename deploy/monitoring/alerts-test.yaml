@@ -56,3 +56,21 @@ tests:
           - { labels: '{alertname="TidelineWarningState"}', value: 1 }
           - { labels: '{alertname="TidelineStoreUnreachable"}', value: 1 }
           - { labels: '{alertname="TidelineRestarting"}', value: 1 }
+
+  - name: a long load is no lag, unless it stands
+    interval: 1m
+    input_series:
+      - series: flink_taskmanager_job_task_operator_checkpointLagMillis{job_name="Tideline_a"}
+        values: 0+60000x60
+      - series: flink_taskmanager_job_task_operator_loadingTables{job_name="Tideline_a"}
+        values: 2+0x60
+      - series: flink_taskmanager_job_task_operator_snapshotRows{job_name="Tideline_a"}
+        values: 0+1000x30 30000+0x29
+    promql_expr_test:
+      - expr: ALERTS
+        eval_time: 30m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="TidelineLoadStands"}', value: 1 }

@@ -24,13 +24,27 @@ groups:
           description: Run tideline query. Unless the feed was removed or has finished, resume it before gc-ttl runs out.
 
       - alert: TidelineLag
-        expr: max by (job_name) (flink_taskmanager_job_task_operator_checkpointLagMillis) / 1000 > 300
+        expr: |
+          max by (job_name) (flink_taskmanager_job_task_operator_checkpointLagMillis) / 1000 > 300
+            unless max by (job_name) (flink_taskmanager_job_task_operator_loadingTables) > 0
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.job_name }} is {{ $value | humanizeDuration }} behind."
-          description: Run tideline query, which names the slowest tables and what holds them. A snapshot counts as lag until it is done.
+          description: Run tideline query, which names the slowest tables and what holds them.
+
+      # A load holds the checkpoint still, so it is judged by its rows instead of by lag.
+      - alert: TidelineLoadStands
+        expr: |
+          max by (job_name) (flink_taskmanager_job_task_operator_loadingTables) > 0
+            unless sum by (job_name) (rate(flink_taskmanager_job_task_operator_snapshotRows[5m])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job_name }} has stopped reading existing rows."
+          description: Run tideline query. TiKV may be busy, or the destination may take no rows.
 
       - alert: TidelineWarningState
         expr: max by (job_name) (flink_taskmanager_job_task_operator_state) == 1

@@ -22,6 +22,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The operators of a feed. Savepoints know them by their uids, which must never change. */
 final class FeedGraph implements DestinationSink.Coordinator {
+  private static final int DESCRIBED_LENGTH = 200;
+
   private final SourceSettings source;
   private final RunJournal journal;
   private final String destination;
@@ -40,12 +42,14 @@ final class FeedGraph implements DestinationSink.Coordinator {
 
   /**
    * @param destination its name
+   * @param tables the filter's rules, for the web UI
    */
   static void build(
       StreamExecutionEnvironment env,
       SourceSettings source,
       RunJournal journal,
       TableRules rules,
+      String tables,
       String destination,
       DestinationSink sink) {
     SingleOutputStreamOperator<ChangeBatch> batches =
@@ -54,10 +58,13 @@ final class FeedGraph implements DestinationSink.Coordinator {
                 WatermarkStrategy.noWatermarks(),
                 "TiKV change log",
                 FeedEventTypes.EVENT)
+            .setDescription(
+                "TiKV change log of feed %s: %s".formatted(source.feedId(), brief(tables)))
             .uid("tideline-source")
             .keyBy(FeedEvent::key, Types.STRING)
             .process(new TableOperator(rules, source.listener()), BatchTypes.BATCH)
             .name("Tables")
+            .setDescription("Tables of feed %s, to %s".formatted(source.feedId(), destination))
             .uid("tideline-tables");
     sink.attach(
         batches,
@@ -82,7 +89,14 @@ final class FeedGraph implements DestinationSink.Coordinator {
             "GC coordinator",
             Types.VOID,
             new GcCoordinator<>(source, journal, destination, reader, control))
+        .setDescription(
+            "GC coordinator of feed %s. Its metrics have the lag, the load and the safe point's age"
+                .formatted(source.feedId()))
         .uid("gc-coordinator")
         .forceNonParallel();
+  }
+
+  private static String brief(String text) {
+    return text.length() > DESCRIBED_LENGTH ? text.substring(0, DESCRIBED_LENGTH) + "..." : text;
   }
 }

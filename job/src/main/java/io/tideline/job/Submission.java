@@ -224,6 +224,7 @@ public final class Submission {
         source,
         arguments.journal(),
         config.rules().skipping(arguments.repairs().skippedTxns()),
+        config.filterRules(),
         destination.name(),
         destination.prepare(feed, start, warnings));
     return env.executeAsync(JOB_NAME_PREFIX + source.feedId());

@@ -58,6 +58,7 @@ record Command(String name, Syntax syntax, Action action) {
                       OVERWRITE_CHECKPOINT_TS,
                       PARALLELISM,
                       FLINK_SETTING,
+                      Flag.WAIT,
                       NO_CONFIRM),
                   ClusterFlags.FLAGS,
                   PLACES),
@@ -72,9 +73,12 @@ record Command(String name, Syntax syntax, Action action) {
           of(
               "query",
               "-c ID",
-              "Show one feed's state, lag, last error, safe point and settings. For a feed without a record, give --pd too.",
+              "Show one feed's state, lag, load, last error, safe point and settings. For a feed without a record, give --pd too.",
               Show::query,
-              List.of(List.of(CHANGEFEED_ID, SIMPLE, PRINT_CONFIG), ClusterFlags.FLAGS, PLACES),
+              List.of(
+                  List.of(CHANGEFEED_ID, SIMPLE, Flag.WATCH, PRINT_CONFIG),
+                  ClusterFlags.FLAGS,
+                  PLACES),
               "-c shop",
               "-c shop --json | jq .checkpoint_tso",
               "-c shop --print-config   # to edit, and give to update"),

@@ -123,10 +123,14 @@ final class Create {
             .formatted(id));
   }
 
-  private static void report(Invocation invocation, FeedRecord record) {
+  private static void report(Invocation invocation, FeedRecord record)
+      throws IOException, InterruptedException {
     Run run = record.run();
     invocation.report(
         "Created feed %s, starting at %s.".formatted(record.id(), Tso.describe(run.startTs())),
         Map.of("id", record.id(), "job_id", run.jobId(), "start_ts", run.startTs()));
+    if (invocation.given.has(Flag.WAIT)) {
+      Following.untilLoaded(invocation, record);
+    }
   }
 }

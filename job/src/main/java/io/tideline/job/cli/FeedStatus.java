@@ -3,6 +3,7 @@ package io.tideline.job.cli;
 import io.tideline.job.cli.flink.FlinkJob;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.terminal.Exit;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import java.time.Instant;
@@ -28,6 +29,7 @@ record FeedStatus(
     Instant measuredAt,
     FlinkJob.@Nullable Failure error,
     List<String> stalls,
+    LoadProgress load,
     @Nullable String savepoint,
     @Nullable FeedEntry entry) {
   void require(LifecycleCommand request) {

@@ -13,6 +13,7 @@ import io.tideline.job.config.FlagRemedies;
 import io.tideline.job.journal.RunJournal;
 import io.tideline.job.journal.RunJournal.Kind;
 import io.tideline.job.journal.RunJournal.Note;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
@@ -42,6 +43,7 @@ final class Observer {
   private @Nullable Instant measuredAt;
   private @Nullable Failure error;
   private List<String> stalls = List.of();
+  private LoadProgress load = LoadProgress.NONE;
   private @Nullable String savepoint;
   private @Nullable String sourceVertex;
 
@@ -126,6 +128,7 @@ final class Observer {
         Objects.requireNonNullElseGet(measuredAt, Instant::now),
         error,
         stalls,
+        load,
         savepoint,
         entry);
   }
@@ -197,6 +200,7 @@ final class Observer {
     checkpointTs = Math.max(checkpointTs, gauges.checkpointTs());
     measuredAt = gauges.at();
     stalls = gauges.stalls();
+    load = gauges.load();
     if (gauges.warning()) {
       String before =
           error == null ? "" : " Last error, at %s: %s".formatted(error.at(), error.message());

@@ -67,7 +67,22 @@ final class Show {
       invocation.terminal.out().print(ShownSettings.of(invocation.record(id).settings()).config());
       return;
     }
-    FeedStatus feed = Observer.of(invocation, id);
+    if (invocation.given.has(Flag.WATCH)) {
+      Following.untilItEnds(
+          invocation,
+          id,
+          feed -> {
+            if (!invocation.given.has(Flag.JSON)) {
+              invocation.terminal.newPage();
+            }
+            print(invocation, feed);
+          });
+    } else {
+      print(invocation, Observer.of(invocation, id));
+    }
+  }
+
+  private static void print(Invocation invocation, FeedStatus feed) {
     boolean simple = invocation.given.has(Flag.SIMPLE);
     if (invocation.given.has(Flag.JSON)) {
       invocation.terminal.json(facts(feed, simple));
@@ -133,6 +148,7 @@ final class Show {
     facts.put("measured_at", feed.measuredAt().toString());
     facts.put("age_ms", age(feed).toMillis());
     facts.put("stalls", feed.stalls());
+    facts.put("load", new ShownLoad(feed.load()).facts());
     facts.put("safe_point_tso", feed.entry() == null ? null : feed.entry().stored().safePoint());
     facts.put(
         "restorable_until",
@@ -171,6 +187,7 @@ final class Show {
     if (lag != null) {
       lines.add(List.of("Lag", Times.brief(lag)));
     }
+    lines.addAll(new ShownLoad(feed.load()).lines());
     feed.stalls().forEach(stall -> lines.add(List.of("Held by", stall)));
     lines.add(List.of("Measured", Times.withDistance(feed.measuredAt())));
     if (feed.entry() == null) {

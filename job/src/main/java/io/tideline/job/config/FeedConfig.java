@@ -13,6 +13,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.configuration.MemorySize;
 
 /**
@@ -57,6 +58,11 @@ public record FeedConfig(
 
   public static FeedConfig defaults() {
     return of(new ConfigFile("defaults", ""), new ArrayList<>());
+  }
+
+  /** As the config file would spell them. */
+  public String filterRules() {
+    return Objects.requireNonNull(effective.get(RULES));
   }
 
   public static FeedConfig read(Path path) {

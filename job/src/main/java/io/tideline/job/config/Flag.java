@@ -53,6 +53,8 @@ public enum Flag {
   NO_CONFIRM("--no-confirm", null, "Do not ask before changing anything."),
   ALL("-a --all", null, "Show finished and removed feeds too."),
   SIMPLE("-s --simple", null, "Show only state, checkpoint and error."),
+  WATCH("--watch", null, "Show it again every two seconds, for as long as the feed runs."),
+  WAIT("--wait", null, "Follow the load until the destination has all existing rows."),
   PRINT_CONFIG("--print-config", null, "Print only the config file, for update --config."),
   OFFLINE("--offline", null, "Connect to nothing, and print the effective settings."),
   JSON("--json", null, "Print JSON, for scripts."),

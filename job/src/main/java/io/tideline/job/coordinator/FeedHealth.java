@@ -1,5 +1,6 @@
 package io.tideline.job.coordinator;
 
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
@@ -26,7 +27,7 @@ final class FeedHealth implements ProgressListener {
   private final Lifecycle lifecycle;
   private final Duration stallLimit;
   private final Map<Trouble, Counter> errors = new EnumMap<>(Trouble.class);
-  private Progress.Report report = new Progress.Report(Instant.EPOCH, 0, null);
+  private Progress.Report report = new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE);
   private String problem = "";
   private boolean stalled;
   private @Nullable String destinationProblem;

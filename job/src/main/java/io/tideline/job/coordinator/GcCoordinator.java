@@ -104,6 +104,7 @@ public final class GcCoordinator<R> extends AbstractStreamOperator<Void>
     listeners =
         List.of(
             health,
+            new LoadGauges(getMetricGroup()),
             new DestinationWatch(control, checkpointInterval(), health),
             new CutAnnouncer(destination, control, confirmed, health, this::fail),
             new JournalWriter(journal));
@@ -118,6 +119,9 @@ public final class GcCoordinator<R> extends AbstractStreamOperator<Void>
     metrics.gauge("safePointTs", () -> ofHeld(Held::safePoint));
     metrics.gauge("safePointAgeMillis", () -> ofHeld(held -> ageMillis(held.safePoint())));
     metrics.gauge("restorableUntilMillis", () -> ofHeld(held -> held.until().toEpochMilli()));
+    metrics.gauge(
+        "restorableForMillis",
+        () -> ofHeld(held -> held.until().toEpochMilli() - System.currentTimeMillis()));
   }
 
   @Override

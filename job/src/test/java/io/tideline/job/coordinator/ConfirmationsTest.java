@@ -4,6 +4,7 @@ import static io.tideline.core.destination.Confirmation.EVERYTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.core.destination.Confirmation;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,7 @@ class ConfirmationsTest {
   }
 
   private static Progress at(long ts) {
-    return new Progress(ts, null, false, new Progress.Report(Instant.EPOCH, 0, null));
+    return new Progress(
+        ts, null, false, new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
   }
 }

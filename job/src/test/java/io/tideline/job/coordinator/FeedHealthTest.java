@@ -2,6 +2,7 @@ package io.tideline.job.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import java.time.Duration;
@@ -18,11 +19,12 @@ class FeedHealthTest {
   @Test
   void aStallIsAWarningUntilTheCheckpointMoves() {
     now = now.plusSeconds(50);
-    health.onReport(new Progress.Report(now, 0, null));
+    health.onReport(new Progress.Report(now, 0, null, LoadProgress.NONE));
     now = now.plusSeconds(50);
     assertThat(health.state()).isEqualTo(FeedState.NORMAL);
 
-    health.onReport(new Progress.Report(now.minusSeconds(50), 0, "The catalog waits."));
+    health.onReport(
+        new Progress.Report(now.minusSeconds(50), 0, "The catalog waits.", LoadProgress.NONE));
     now = now.plusSeconds(11);
     assertThat(health.problem())
         .isEqualTo("The feed has made no progress since 1970-01-01T00:00:50Z. The catalog waits.");
@@ -35,13 +37,13 @@ class FeedHealthTest {
   @Test
   void aLoadThatMovesAgainIsNormalThoughItsCheckpointStands() {
     now = now.plusSeconds(1);
-    health.onReport(new Progress.Report(now, 0, null));
+    health.onReport(new Progress.Report(now, 0, null, LoadProgress.NONE));
     now = now.plusSeconds(61);
     assertThat(health.state()).isEqualTo(FeedState.WARNING);
     health.onConfirmed(100);
     assertThat(health.state()).isEqualTo(FeedState.WARNING);
 
-    health.onReport(new Progress.Report(now, 0, null));
+    health.onReport(new Progress.Report(now, 0, null, LoadProgress.NONE));
     health.onConfirmed(100);
     assertThat(health.state()).isEqualTo(FeedState.NORMAL);
   }

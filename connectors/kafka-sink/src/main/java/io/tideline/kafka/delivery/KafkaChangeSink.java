@@ -141,7 +141,7 @@ public final class KafkaChangeSink<T>
     public ProducerRecord<byte[], byte[]> serialize(
         KafkaMessage message, KafkaSinkContext context, @Nullable Long timestamp) {
       return new ProducerRecord<>(
-          message.topic(), message.partition(), message.key(), message.value());
+          message.topic(), message.partition(), message.key(), message.value(), message.headers());
     }
   }
 }

@@ -1,11 +1,31 @@
 package io.tideline.kafka.format;
 
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An encoded message and where it goes.
  *
  * @param value null for a tombstone
+ * @param existing whether it is a row that was read from its table, and not from the change log
  */
 public record KafkaMessage(
-    String topic, int partition, byte @Nullable [] key, byte @Nullable [] value) {}
+    String topic, int partition, byte @Nullable [] key, byte @Nullable [] value, boolean existing) {
+  private static final List<Header> EXISTING =
+      List.of(new RecordHeader("tideline-existing", "true".getBytes(StandardCharsets.UTF_8)));
+
+  public KafkaMessage(String topic, int partition, byte @Nullable [] key, byte @Nullable [] value) {
+    this(topic, partition, key, value, false);
+  }
+
+  public List<Header> headers() {
+    return headers(existing);
+  }
+
+  static List<Header> headers(boolean existing) {
+    return existing ? EXISTING : List.of();
+  }
+}

@@ -52,7 +52,7 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
     protocol = Protocols.of(settings.format(), zone, settings.client().dialTimeout());
     decoder =
         new BatchDecoder<>(
-            (database, table, existing, out) -> forTable(database, table),
+            (database, table, existing, out) -> forTable(database, table, existing),
             settings.rules(),
             decoding,
             Recent.TABLES);
@@ -120,6 +120,10 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
   }
 
   public TableEncoder<KafkaMessage> forTable(String database, TableInfo table) {
+    return forTable(database, table, false);
+  }
+
+  private TableEncoder<KafkaMessage> forTable(String database, TableInfo table, boolean existing) {
     TablePlan plan;
     try {
       plan = TablePlan.of(settings, database, table);
@@ -128,7 +132,7 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
     }
     Topic topic = topics.get(plan.route());
     return new TableSender(
-        settings, plan, topic, protocol.forTable(plan.view(), topic.name()), buffers);
+        settings, plan, topic, protocol.forTable(plan.view(), topic.name()), buffers, existing);
   }
 
   public void ddl(long commitTs, Ddl ddl, Consumer<KafkaMessage> out) {

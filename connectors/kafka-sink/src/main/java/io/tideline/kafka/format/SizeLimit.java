@@ -3,6 +3,7 @@ package io.tideline.kafka.format;
 import io.tideline.formats.protocol.Payload;
 import io.tideline.kafka.config.ClientSettings;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.MemoryRecords;
 import org.apache.kafka.common.record.SimpleRecord;
 
@@ -37,15 +38,23 @@ public final class SizeLimit {
     return payload.size() <= surely;
   }
 
-  /** The broker measures a batch after the producer's compression, so a large message is tried. */
   boolean admits(Payload payload) {
+    return admits(payload, false);
+  }
+
+  /** The broker measures a batch after the producer's compression, so a large message is tried. */
+  boolean admits(Payload payload, boolean existing) {
     if (surelyAdmits(payload)) {
       return true;
     }
     return !exceedsSetting(payload)
         && MemoryRecords.withRecords(
                     Compression.of(client.compression()).build(),
-                    new SimpleRecord(0, payload.key(), payload.value()))
+                    new SimpleRecord(
+                        0,
+                        payload.key(),
+                        payload.value(),
+                        KafkaMessage.headers(existing).toArray(Header[]::new)))
                 .sizeInBytes()
             <= topic.maxBatchBytes();
   }

@@ -25,6 +25,7 @@ final class TableSender implements TableEncoder<KafkaMessage> {
   private final Topic topic;
   private final RowEncoder encoder;
   private final Buffers buffers;
+  private final boolean existing;
   private final SizeLimit limit;
   private final LargeMessages large;
   private final Integrity integrity;
@@ -36,7 +37,13 @@ final class TableSender implements TableEncoder<KafkaMessage> {
   private long lastCorruptTs;
 
   TableSender(
-      SinkSettings settings, TablePlan plan, Topic topic, RowEncoder encoder, Buffers buffers) {
+      SinkSettings settings,
+      TablePlan plan,
+      Topic topic,
+      RowEncoder encoder,
+      Buffers buffers,
+      boolean existing) {
+    this.existing = existing;
     this.plan = plan;
     this.topic = topic;
     this.encoder = encoder;
@@ -78,7 +85,7 @@ final class TableSender implements TableEncoder<KafkaMessage> {
         plan.partitioner()
             .partition(
                 commitTs, RowEncoder.latest(before, after), topic.partitions(), buffers.value());
-    out.accept(new KafkaMessage(topic.name(), partition, payload.key(), payload.value()));
+    out.accept(new KafkaMessage(topic.name(), partition, payload.key(), payload.value(), existing));
   }
 
   private Payload fitted(Payload whole, long commitTs, @Nullable Row before, @Nullable Row after) {
@@ -95,7 +102,7 @@ final class TableSender implements TableEncoder<KafkaMessage> {
               after,
               storage == null ? null : ClaimCheck.store(whole, storage, large.rawValue()));
     }
-    if (!limit.admits(payload)) {
+    if (!limit.admits(payload, existing)) {
       throw new RefusedRowException(
           limit.complaint(payload)
               + (large.sendKey() ? "" : ", or set large-message-handle-option"));

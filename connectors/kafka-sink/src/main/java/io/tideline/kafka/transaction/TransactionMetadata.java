@@ -56,6 +56,7 @@ public final class TransactionMetadata {
     out.writeInt(message.partition());
     Fields.writeOptional(message.key(), Fields::writeBytes, out);
     Fields.writeOptional(message.value(), Fields::writeBytes, out);
+    out.writeBoolean(message.existing());
   }
 
   private static KafkaMessage read(DataInput in) throws IOException {
@@ -63,6 +64,7 @@ public final class TransactionMetadata {
         Fields.readString(in),
         in.readInt(),
         Fields.readOptional(Fields::readBytes, in),
-        Fields.readOptional(Fields::readBytes, in));
+        Fields.readOptional(Fields::readBytes, in),
+        in.readBoolean());
   }
 }

@@ -416,7 +416,8 @@ class MessageFormatTest {
             TablePlan.of(avro, "shop", table()),
             new Topic("rows", 1, 1 << 20),
             (ts, before, after) -> new Payload(KEY, after == null ? null : NEW),
-            new Buffers());
+            new Buffers(),
+            false);
     List<KafkaMessage> out = new ArrayList<>();
     sender.halfOfUpdate(TS, decode(OLD), null, out::add);
     sender.halfOfUpdate(TS, null, decode(NEW), out::add);

@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.core.Failures;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
@@ -23,6 +24,7 @@ final class GlobalProgress {
   /** Each reader's position in a completed checkpoint, which no task failure takes it below. */
   private final Map<Integer, Long> checkpointed = new HashMap<>();
 
+  private LoadProgress load = LoadProgress.NONE;
   private Progress current;
 
   GlobalProgress(EnumeratorState from, SourceSettings settings, List<Resnapshot> resnapshots) {
@@ -64,6 +66,11 @@ final class GlobalProgress {
     lifecycle.onRetry();
   }
 
+  /** Shows in {@link #current} from the next report on. */
+  void onLoad(LoadProgress next) {
+    load = next;
+  }
+
   /**
    * Returns whether {@link #current} has changed.
    *
@@ -82,7 +89,7 @@ final class GlobalProgress {
     long ts = Collections.min(checkpointed.values());
     // Only existing rows and the slowest table count as progress. If any table did, one that flows
     // would renew gc-ttl for ever while another stands still and holds GC back.
-    if (report.snapshotMoved() || (report.slowestMoved() && report.ts() == ts)) {
+    if (!report.scanned().isEmpty() || (report.slowestMoved() && report.ts() == ts)) {
       lifecycle.onMoved();
     }
     String stopReason = ts >= schema.resolvedTs() ? schema.stopReason() : null;
@@ -104,6 +111,6 @@ final class GlobalProgress {
         ts,
         stopReason,
         stopReason == null && ts >= endTs,
-        new Progress.Report(lifecycle.movedAt(), sent, problem));
+        new Progress.Report(lifecycle.movedAt(), sent, problem, load));
   }
 }

@@ -10,6 +10,7 @@ import io.tideline.source.split.TableSplit;
 import io.tideline.source.split.TableSplit.Snapshot;
 import io.tideline.source.transport.Messages;
 import io.tideline.tikv.KeyRange;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,6 +53,12 @@ final class Snapshots {
    */
   private final Set<SnapshotId> admitted = new HashSet<>();
 
+  private final LoadMeter meter = new LoadMeter(InstantSource.system());
+
+  /** How many running snapshots each reader has a share of. A reader with none is absent. */
+  private final Map<Integer, Integer> sharesHeld = new HashMap<>();
+
+  private int scannersAnnounced;
   private long runningBytes;
   private int nextReader;
 
@@ -99,11 +106,19 @@ final class Snapshots {
   }
 
   /**
-   * False for a snapshot that was begun, or while too many run. The owner of one that does not fit
-   * asks again at its next checkpoint.
+   * Notes an owner's request, and returns whether to begin it: not if it was begun, or while too
+   * many run. The owner of one that does not fit asks again at its next checkpoint.
    */
-  boolean isNewAndFits(SnapshotId id) {
-    return runningBytes < MAX_RUNNING_BYTES && !admitted.contains(id);
+  boolean onWanted(SnapshotId id) {
+    if (admitted.contains(id)) {
+      return false;
+    }
+    meter.onOwed(id);
+    return runningBytes < MAX_RUNNING_BYTES;
+  }
+
+  LoadMeter meter() {
+    return meter;
   }
 
   /** Counts a snapshot as begun, and against the bound, while its regions are still looked up. */
@@ -122,7 +137,13 @@ final class Snapshots {
 
   void onFinished(int subtask, SnapshotId id) {
     Running snapshot = running.get(id);
-    if (snapshot != null && snapshot.holders.remove(subtask) && snapshot.holders.isEmpty()) {
+    if (snapshot == null || !snapshot.holders.remove(subtask)) {
+      return;
+    }
+    sharesHeld.computeIfPresent(subtask, (unused, held) -> held == 1 ? null : held - 1);
+    announceScanners();
+    if (snapshot.holders.isEmpty()) {
+      meter.onFinished(id);
       LOG.info("The rows of {} are read.", id.name());
       running.remove(id);
       runningBytes -= snapshot.bytes;
@@ -141,11 +162,18 @@ final class Snapshots {
       hands.computeIfAbsent(nextReader, unused -> new ArrayList<>()).add(range);
     }
     Running snapshot = running.computeIfAbsent(share.id(), unused -> new Running());
+    for (int subtask : hands.keySet()) {
+      if (snapshot.holders.add(subtask)) {
+        sharesHeld.merge(subtask, 1, Integer::sum);
+        if (snapshot.holders.size() > 1) {
+          charge(snapshot, share.definition());
+        }
+      }
+    }
+    announceScanners();
+    meter.onDealt(share.id(), share.ranges().size());
     hands.forEach(
         (subtask, ranges) -> {
-          if (snapshot.holders.add(subtask) && snapshot.holders.size() > 1) {
-            charge(snapshot, share.definition());
-          }
           for (int from = 0; from < ranges.size(); from += RANGES_PER_MESSAGE) {
             List<KeyRange> piece =
                 List.copyOf(
@@ -156,6 +184,13 @@ final class Snapshots {
                     List.of(new SnapshotShare(share.id(), share.definition(), piece))));
           }
         });
+  }
+
+  private void announceScanners() {
+    if (!sharesHeld.isEmpty() && sharesHeld.size() != scannersAnnounced) {
+      scannersAnnounced = sharesHeld.size();
+      readers.sendToAll(new Messages.Scanners(scannersAnnounced));
+    }
   }
 
   private void charge(Running snapshot, TableDefinition table) {

@@ -12,8 +12,10 @@ import io.tideline.source.transport.Transport;
 import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -141,8 +143,13 @@ public final class TidbSourceEnumerator
     if (!report.barriers().isEmpty()) {
       readers.sendToAll(new Messages.Reached(report.barriers()));
     }
+    report.scanned().forEach(current.meter()::onScanned);
     report.finished().forEach(id -> current.onFinished(subtask, id));
     report.wanted().forEach(id -> plan(id, current));
+    // Each change of the progress is sent to every reader, so the load is read once a checkpoint.
+    if (subtask == 0) {
+      progress.onLoad(current.meter().progress());
+    }
     if (progress.onReport(
         subtask, report, readers.count(), Objects.requireNonNull(lastUpdate), follower.problem())) {
       schemas.foldUpTo(progress.current().globalCheckpoint());
@@ -264,10 +271,24 @@ public final class TidbSourceEnumerator
             restored.held(),
             settings.tables(),
             name -> schemas.definitionAt(name, position) != null);
+    countRegionsOfRestored(snapshots.meter());
     List<ScheduledChange> changes = schemas.all();
     readers.sendSplits(openings.complete(tables, changes, progress.current()));
     readers.sendChanges(changes, update.resolvedTs());
     noteIfFinished();
+  }
+
+  /** A restored share has only the regions that are left, which would show as a load at 0%. */
+  private void countRegionsOfRestored(LoadMeter meter) {
+    Set<SnapshotId> asked = new HashSet<>();
+    for (FeedSplit split : restored.held()) {
+      if (split instanceof SnapshotShare share && asked.add(share.id())) {
+        follower.findRegions(
+            share.definition(),
+            ranges ->
+                context.runInCoordinatorThread(() -> meter.onCounted(share.id(), ranges.size())));
+      }
+    }
   }
 
   private void requireSafeToRead() {
@@ -301,7 +322,7 @@ public final class TidbSourceEnumerator
 
   /** Looks up a wanted snapshot's regions and deals them out, unless the readers restart first. */
   private void plan(SnapshotId id, Snapshots askedOf) {
-    if (!askedOf.isNewAndFits(id)) {
+    if (!askedOf.onWanted(id)) {
       return;
     }
     TableDefinition table =

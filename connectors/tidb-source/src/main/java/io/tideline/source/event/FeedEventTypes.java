@@ -75,6 +75,10 @@ public final class FeedEventTypes {
     out.writeLong(progress.report().movedAt().toEpochMilli());
     out.writeInt(progress.report().resnapshots());
     Fields.writeOptional(progress.report().problem(), Fields::writeString, out);
+    LoadProgress load = progress.report().load();
+    out.writeInt(load.tables());
+    writePart(load.whole(), out);
+    Fields.writeList(load.largest(), FeedEventTypes::writePart, out);
   }
 
   private static Progress readProgress(DataInput in) throws IOException {
@@ -85,6 +89,21 @@ public final class FeedEventTypes {
         new Progress.Report(
             Instant.ofEpochMilli(in.readLong()),
             in.readInt(),
-            Fields.readOptional(Fields::readString, in)));
+            Fields.readOptional(Fields::readString, in),
+            new LoadProgress(
+                in.readInt(), readPart(in), Fields.readList(FeedEventTypes::readPart, in))));
+  }
+
+  private static void writePart(LoadProgress.Part part, DataOutput out) throws IOException {
+    Fields.writeString(part.name(), out);
+    out.writeLong(part.regions());
+    out.writeLong(part.regionsDone());
+    out.writeLong(part.rowsPerSecond());
+    out.writeLong(part.secondsLeft());
+  }
+
+  private static LoadProgress.Part readPart(DataInput in) throws IOException {
+    return new LoadProgress.Part(
+        Fields.readString(in), in.readLong(), in.readLong(), in.readLong(), in.readLong());
   }
 }

@@ -22,7 +22,8 @@ public record Progress(
    * @param resnapshots how many of the requested ones are sent
    * @param problem what holds the schema feed back
    */
-  public record Report(Instant movedAt, int resnapshots, @Nullable String problem)
+  public record Report(
+      Instant movedAt, int resnapshots, @Nullable String problem, LoadProgress load)
       implements Serializable {}
 
   /** No table has the empty name. */

@@ -7,6 +7,7 @@ import io.tideline.source.transport.Messages;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 
 /** What a checkpoint takes from a reader's tables, in one visit to each. */
 final class ReaderCheckpoint {
@@ -29,9 +30,10 @@ final class ReaderCheckpoint {
     }
   }
 
-  Messages.ReaderCheckpointed report(List<SnapshotId> finished, boolean snapshotMoved) {
+  Messages.ReaderCheckpointed report(
+      List<SnapshotId> finished, Map<SnapshotId, Messages.Scanned> scanned) {
     return new Messages.ReaderCheckpointed(
-        lowest, barriers, wanted, finished, snapshotMoved, lowestMoved == lowest);
+        lowest, barriers, wanted, finished, scanned, lowestMoved == lowest);
   }
 
   private void take(TableStream table, long position) {

@@ -2,7 +2,10 @@ package io.tideline.source.reader;
 
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.transport.Messages.ReaderCheckpointed;
+import io.tideline.source.transport.Messages.Scanned;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +46,16 @@ final class Reports {
     ReaderCheckpointed last = covered.lastEntry().getValue();
     List<SnapshotId> finished =
         covered.values().stream().flatMap(report -> report.finished().stream()).toList();
-    boolean snapshotMoved = covered.values().stream().anyMatch(ReaderCheckpointed::snapshotMoved);
+    Map<SnapshotId, Scanned> scanned = new HashMap<>();
+    for (ReaderCheckpointed report : covered.values()) {
+      report.scanned().forEach((snapshot, more) -> scanned.merge(snapshot, more, Scanned::plus));
+    }
     covered.clear();
     if (id >= firstAfterEnd) {
       completedAfterEnd++;
     }
     return new ReaderCheckpointed(
-        last.ts(), last.barriers(), last.wanted(), finished, snapshotMoved, last.slowestMoved());
+        last.ts(), last.barriers(), last.wanted(), finished, scanned, last.slowestMoved());
   }
 
   boolean mayEnd() {

@@ -4,6 +4,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
+import io.tideline.source.transport.Messages.Scanned;
 import io.tideline.state.RawRow;
 import io.tideline.state.RowBlock;
 import io.tideline.tikv.KeyRange;
@@ -67,11 +68,11 @@ public final class SnapshotReader implements AutoCloseable {
   private final Deque<Share> turns = new ArrayDeque<>();
   private final Queue<Fetched> fetched = new ConcurrentLinkedQueue<>();
   private final List<SnapshotId> finished = new ArrayList<>();
+  private final Map<SnapshotId, Scanned> scanned = new HashMap<>();
   private final Counter regionsTotal;
   private final Counter regionsDone;
   private final Counter rows;
   private int inFlight;
-  private boolean moved;
 
   public SnapshotReader(
       TikvCluster cluster,
@@ -132,11 +133,16 @@ public final class SnapshotReader implements AutoCloseable {
     return taken;
   }
 
-  /** Whether a page has been emitted since the last call. */
-  boolean takeMoved() {
-    boolean taken = moved;
-    moved = false;
+  /** Has each snapshot of which a page has been emitted since the last call, even an empty one. */
+  Map<SnapshotId, Scanned> takeScanned() {
+    Map<SnapshotId, Scanned> taken = Map.copyOf(scanned);
+    scanned.clear();
     return taken;
+  }
+
+  /** Pages keep their size. */
+  void setRate(double bytesPerSecond) {
+    pace.setRate(bytesPerSecond);
   }
 
   @Override
@@ -183,7 +189,10 @@ public final class SnapshotReader implements AutoCloseable {
     Share share = next.share;
     share.inFlight.remove(next.scan);
     inFlight--;
-    moved = true;
+    scanned.merge(
+        share.id,
+        new Scanned(next.page.pairs().size(), next.page.rest().isEmpty() ? 1 : 0),
+        Scanned::plus);
     if (next.page.rest().isEmpty()) {
       regionsDone.inc();
     } else {

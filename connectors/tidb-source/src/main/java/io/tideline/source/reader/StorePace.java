@@ -6,10 +6,14 @@ import java.util.concurrent.TimeUnit;
 
 /** Holds the scans of each store to an average rate. Idle time earns no burst. Thread-safe. */
 final class StorePace {
-  private final double nanosPerByte;
+  private double nanosPerByte;
   private final Map<Long, Long> paidUntil = new HashMap<>();
 
   StorePace(double bytesPerSecond) {
+    nanosPerByte = 1e9 / bytesPerSecond;
+  }
+
+  synchronized void setRate(double bytesPerSecond) {
     nanosPerByte = 1e9 / bytesPerSecond;
   }
 

@@ -170,6 +170,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       onProgress(stored.progress());
     } else if (event instanceof Messages.Splits dealt) {
       take(dealt.splits());
+    } else if (event instanceof Messages.Scanners scanners) {
+      snapshots.setRate((double) settings.limits().snapshotBytesPerSecond() / scanners.count());
     } else if (event instanceof Messages.Changes changed) {
       for (ScheduledChange next : changed.changes()) {
         TableStream table =
@@ -233,7 +235,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     if (schemaResolvedTs != NOT_STARTED) {
       reports.onCheckpoint(
           checkpointId,
-          taken.report(snapshots.takeFinished(), snapshots.takeMoved()),
+          taken.report(snapshots.takeFinished(), snapshots.takeScanned()),
           finished && notices.isEmpty());
     }
     List<FeedSplit> splits = new ArrayList<>(snapshots.splits());

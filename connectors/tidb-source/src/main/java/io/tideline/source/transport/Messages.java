@@ -6,7 +6,9 @@ import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
+import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.connector.source.SourceEvent;
 
 /**
@@ -53,6 +55,20 @@ public final class Messages {
   /** To a name's owner: its snapshot has been dealt out, or a checkpoint holds all of it. */
   public record SnapshotMoved(SnapshotId id, TableSplit.Snapshot phase) implements SourceEvent {}
 
+  /** So many readers have shares of snapshots, and divide the rate among them. */
+  public record Scanners(int count) implements SourceEvent {}
+
+  /**
+   * Existing rows that a reader has emitted.
+   *
+   * @param regions those that it has read to their end
+   */
+  public record Scanned(long rows, int regions) implements Serializable {
+    public Scanned plus(Scanned more) {
+      return new Scanned(rows + more.rows, regions + more.regions);
+    }
+  }
+
   /**
    * From a reader: what a completed checkpoint holds of it.
    *
@@ -60,7 +76,7 @@ public final class Messages {
    * @param barriers how far its names with a schema change above the global checkpoint have come
    * @param wanted the snapshots that its names wait for
    * @param finished the snapshots whose shares it has emitted since its last report
-   * @param snapshotMoved whether it has emitted existing rows since its last report
+   * @param scanned what it has emitted of each snapshot since its last report
    * @param slowestMoved whether a name that stands at {@code ts} has emitted new rows since the
    *     checkpoint before, as one does inside a huge transaction
    */
@@ -69,7 +85,7 @@ public final class Messages {
       List<DdlBarrier> barriers,
       List<SnapshotId> wanted,
       List<SnapshotId> finished,
-      boolean snapshotMoved,
+      Map<SnapshotId, Scanned> scanned,
       boolean slowestMoved)
       implements SourceEvent {}
 }

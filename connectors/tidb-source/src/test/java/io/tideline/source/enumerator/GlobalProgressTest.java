@@ -8,10 +8,13 @@ import io.tideline.source.decoded.OptionRemedies;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
+import io.tideline.source.split.SnapshotId;
 import io.tideline.source.transport.Messages.ReaderCheckpointed;
+import io.tideline.source.transport.Messages.Scanned;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,13 +52,19 @@ class GlobalProgressTest {
 
     progress.onReport(
         0,
-        new ReaderCheckpointed(otherTs, List.of(), List.of(), List.of(), false, false),
+        new ReaderCheckpointed(otherTs, List.of(), List.of(), List.of(), Map.of(), false),
         2,
         schema,
         null);
     progress.onReport(
         1,
-        new ReaderCheckpointed(ts, List.of(), List.of(), List.of(), snapshot, slowest),
+        new ReaderCheckpointed(
+            ts,
+            List.of(),
+            List.of(),
+            List.of(),
+            snapshot ? Map.of(new SnapshotId("t", 1), new Scanned(0, 0)) : Map.of(),
+            slowest),
         2,
         schema,
         null);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
@@ -42,7 +43,8 @@ class OpeningsTest {
   }
 
   private static Progress at(boolean finished) {
-    return new Progress(10, null, finished, new Progress.Report(Instant.EPOCH, 0, null));
+    return new Progress(
+        10, null, finished, new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
   }
 
   private static ScheduledChange table(String name, long ts) {

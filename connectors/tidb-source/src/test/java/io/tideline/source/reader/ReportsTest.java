@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.transport.Messages.ReaderCheckpointed;
+import io.tideline.source.transport.Messages.Scanned;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ReportsTest {
@@ -36,15 +38,21 @@ class ReportsTest {
 
   @Test
   void rowsReadBeforeAnAbortedCheckpointStillCountAsAMove() {
-    reports.onCheckpoint(
-        1, new ReaderCheckpointed(9, List.of(), List.of(), List.of(), true, false), false);
+    SnapshotId id = new SnapshotId("t", 1);
+    for (int checkpoint = 0; checkpoint < 2; checkpoint++) {
+      reports.onCheckpoint(
+          checkpoint,
+          new ReaderCheckpointed(
+              9, List.of(), List.of(), List.of(), Map.of(id, new Scanned(5, 1)), false),
+          false);
+    }
     reports.onCheckpoint(2, report(9, "a"), false);
 
-    assertThat(reports.onComplete(2).snapshotMoved()).isTrue();
+    assertThat(reports.onComplete(2).scanned()).isEqualTo(Map.of(id, new Scanned(10, 2)));
   }
 
   private static ReaderCheckpointed report(long ts, String finished) {
     return new ReaderCheckpointed(
-        ts, List.of(), List.of(), List.of(new SnapshotId(finished, 1)), false, false);
+        ts, List.of(), List.of(), List.of(new SnapshotId(finished, 1)), Map.of(), false);
   }
 }

@@ -16,6 +16,14 @@ class StorePaceTest {
   }
 
   @Test
+  void aNewRateCountsForLaterReads() {
+    pace.dueNanos(1, 1000, 0);
+    pace.setRate(4000);
+
+    assertThat(pace.dueNanos(1, 4000, 0)).isEqualTo(2 * SECOND);
+  }
+
+  @Test
   void idleTimeEarnsNoBurst() {
     pace.dueNanos(1, 1000, 0);
 

@@ -1,7 +1,10 @@
 package io.tideline.job.cli.flink;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tideline.job.cli.terminal.Waiter;
+import io.tideline.source.event.LoadProgress;
 import io.tideline.source.lifecycle.Lifecycle;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
@@ -22,11 +25,20 @@ import org.jspecify.annotations.Nullable;
  * @param stalls what holds each reader's slowest tables
  */
 public record FeedGauges(
-    Instant at, long checkpointTs, boolean warning, String problem, List<String> stalls) {
+    Instant at,
+    long checkpointTs,
+    boolean warning,
+    String problem,
+    List<String> stalls,
+    LoadProgress load) {
+  /** The job may be of a later release, which says more. */
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
   private static final Duration ONE_INSTANT = Duration.ofSeconds(1);
   private static final Pattern OF_JOB =
       Pattern.compile(
-          ".*(GC_coordinator\\.(checkpointTs|checkpointLagMillis|state|problem)|\\.stall)");
+          ".*(GC_coordinator\\.(checkpointTs|checkpointLagMillis|state|problem|load)|\\.stall)");
   private static final Pattern OF_SOURCE =
       Pattern.compile("0\\..*\\.(checkpointTs|checkpointLagMillis|standstillMillis)|.*\\.stall");
 
@@ -66,25 +78,34 @@ public record FeedGauges(
     return of(values, source == null ? null : stallLimit(rest, job));
   }
 
-  private static FeedGauges of(Map<String, List<String>> values, @Nullable Duration stallLimit) {
+  private static FeedGauges of(Map<String, List<String>> values, @Nullable Duration stallLimit)
+      throws IOException {
     long checkpointTs = Metrics.number(values, "checkpointTs");
     if (checkpointTs == 0) {
       return new FeedGauges(
-          Instant.now(), 0, true, "Flink has no metrics of the job yet.", List.of());
+          Instant.now(),
+          0,
+          true,
+          "Flink has no metrics of the job yet.",
+          List.of(),
+          LoadProgress.NONE);
     }
     Instant at = Instant.ofEpochMilli(sampledAt(values));
     List<String> stalls = values.getOrDefault("stall", List.of());
     long standstill = Metrics.number(values, "standstillMillis");
     if (stallLimit != null && standstill > stallLimit.toMillis()) {
       String problem = "The feed has made no progress since " + at.minusMillis(standstill) + ".";
-      return new FeedGauges(at, checkpointTs, true, problem, stalls);
+      return new FeedGauges(at, checkpointTs, true, problem, stalls, LoadProgress.NONE);
     }
     return new FeedGauges(
         at,
         checkpointTs,
         Metrics.number(values, "state") != 0,
         String.join("", values.getOrDefault("problem", List.of())),
-        stalls);
+        stalls,
+        values.containsKey("load")
+            ? JSON.readValue(values.get("load").get(0), LoadProgress.class)
+            : LoadProgress.NONE);
   }
 
   /**

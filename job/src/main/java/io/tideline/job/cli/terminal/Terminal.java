@@ -23,6 +23,12 @@ public record Terminal(InputStream in, PrintStream out, PrintStream err) {
     err.println(printable(line));
   }
 
+  /** Clears the screen, or leaves an empty line where the output is not one. */
+  @SuppressWarnings("SystemConsoleNull") // Where Java always has a console, a pipe gets the codes.
+  public void newPage() {
+    out.print(System.console() == null ? System.lineSeparator() : "\033[H\033[2J");
+  }
+
   public void warn(String text) {
     progress("Warning: " + text);
   }
