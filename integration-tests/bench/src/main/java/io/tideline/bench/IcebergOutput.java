@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -57,8 +58,11 @@ final class IcebergOutput {
     }
   }
 
+  /** The generic reader appends a row's position when its file has a deletion vector. */
   static List<String> texts(Record row) {
     return IntStream.range(0, row.size())
+        .filter(
+            column -> MetadataColumns.nonMetadataColumn(row.struct().fields().get(column).name()))
         .mapToObj(column -> String.valueOf(row.get(column)))
         .toList();
   }
