@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -36,7 +37,6 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +80,9 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private boolean finished;
 
   private volatile @Nullable Throwable failure;
+
+  /** Set if a step has failed halfway, so that the splits may be ahead of what was emitted. */
+  private @Nullable RuntimeException brokenBy;
 
   /**
    * @param cluster closed with this reader
@@ -140,10 +143,10 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       emit(notices.remove(), output);
       return InputStatus.MORE_AVAILABLE;
     }
-    emit(snapshots.poll(), output);
+    emit(step(snapshots::poll), output);
     TableStream table = ready.next();
     if (table != null) {
-      emit(poll(table), output);
+      emit(step(() -> table.poll(schemaResolvedTs)), output);
       if (table.isQuiet()) {
         busy.remove(table);
       } else {
@@ -163,6 +166,15 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   @Override
   public void handleSourceEvents(SourceEvent event) {
     transport.onEvent(event);
+    step(
+        () -> {
+          handle(event);
+          return null;
+        });
+    ready.signal();
+  }
+
+  private void handle(SourceEvent event) {
     if (event instanceof Messages.Start start) {
       endTs = start.endTs();
       onProgress(start.progress());
@@ -187,13 +199,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       reached.barriers().forEach(barriers::add);
       tables.values().forEach(this::wakeIfWaiting);
     } else if (event instanceof Messages.SnapshotMoved moved) {
-      try {
-        Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
-      } catch (SuppressRestartsException e) {
-        throw settings.listener().noting(e);
-      }
+      Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
     }
-    ready.signal();
   }
 
   /**
@@ -229,6 +236,9 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   @Override
   public List<FeedSplit> snapshotState(long checkpointId) {
+    if (brokenBy != null) {
+      throw settings.reported(brokenBy);
+    }
     transport.onCheckpoint(checkpointId);
     ready.signal();
     ReaderCheckpoint taken = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
@@ -306,11 +316,20 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     return new TableStream(split, barriers, puller, store.newLog(), ready::add);
   }
 
-  private @Nullable FeedEvent poll(TableStream table) {
+  /**
+   * Runs work that changes the splits. Its failure is announced like another thread's, since an
+   * event that met the failing task would hide the cause.
+   */
+  private @Nullable FeedEvent step(Supplier<@Nullable FeedEvent> work) {
+    if (brokenBy != null) {
+      return null;
+    }
     try {
-      return table.poll(schemaResolvedTs);
-    } catch (SuppressRestartsException e) {
-      throw settings.listener().noting(e);
+      return work.get();
+    } catch (RuntimeException e) {
+      brokenBy = e;
+      onFailure(e);
+      return null;
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tideline.e2e.source;
 
 import static io.tideline.simulator.types.Columns.bigint;
+import static io.tideline.simulator.types.Columns.longtext;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import io.tideline.e2e.source.SteppedSource.Checkpoint;
 import io.tideline.job.config.FeedConfig;
 import io.tideline.job.config.FlagRemedies;
 import io.tideline.simulator.SimulatedCluster;
+import io.tideline.simulator.core.Hold;
 import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.source.TidbSource;
@@ -21,12 +23,20 @@ import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages;
+import io.tideline.source.transport.Transport;
 import io.tideline.tikv.ClusterAccess;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.CoreOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -38,6 +48,7 @@ class SourceStepsIT {
 
   private final SimulatedCluster cluster =
       SimulatedCluster.builder().resolvedTsInterval(Duration.ofMillis(10)).start();
+  @TempDir Path tmp;
   private Table table;
   private long startTs;
   private long epoch;
@@ -77,6 +88,35 @@ class SourceStepsIT {
 
     start(Startup.INITIAL, "shop.*", wanting);
     assertThat(existingRowsOnceCaughtUp()).isEqualTo(ROWS);
+  }
+
+  @Test
+  void aFailureInAPollIsAnnouncedBeforeItIsThrownAndNoCheckpointPassesIt() throws Exception {
+    Table large = cluster.createTable("shop", "large", bigint("id").primaryKey(), longtext("text"));
+    startTs = cluster.now();
+    start(Startup.LATEST, "shop.large", null);
+    existingRowsOnceCaughtUp();
+    SteppedTask owner = source.tasks.get(TableSplit.ownerOf("`shop`.`large`", READERS));
+    try (Hold backlog = cluster.faults().silence(large)) {
+      for (int id = 0; id < 40; id++) {
+        cluster.begin().insert(large, id, "x".repeat(300 << 10)).commit();
+      }
+      SteppedSource.patiently().until(() -> spillFiles().size() > 1);
+      for (Path file : spillFiles()) {
+        Files.delete(file);
+      }
+    }
+
+    source.deliverUntil(
+        () -> {
+          owner.poll(source.emitted::add);
+          return owner.outbox.contains(new Transport.Failing());
+        });
+
+    assertThatThrownBy(source::checkpoint).hasMessageContaining("cannot read back a file");
+    source.deliver();
+    assertThatThrownBy(() -> owner.poll(source.emitted::add))
+        .hasMessageContaining("cannot read back a file");
   }
 
   @ParameterizedTest
@@ -165,7 +205,9 @@ class SourceStepsIT {
     if (source != null) {
       source.close();
     }
-    FeedConfig config = FeedConfig.parse("The config", "filter.rules = ['" + filter + "']");
+    FeedConfig config =
+        FeedConfig.parse(
+            "The config", "event-store-memory = '16kb'\nfilter.rules = ['" + filter + "']");
     source =
         new SteppedSource(
             new TidbSource(
@@ -182,7 +224,17 @@ class SourceStepsIT {
                     RunListener.None.INSTANCE)),
             READERS,
             from);
+    source.configuration.set(CoreOptions.TMP_DIRS, tmp.toString());
     source.startTasks();
+  }
+
+  private List<Path> spillFiles() {
+    return Stream.of(tmp.toFile().listFiles())
+        .map(store -> new File(store, "blocks").listFiles())
+        .filter(Objects::nonNull)
+        .flatMap(Stream::of)
+        .map(File::toPath)
+        .toList();
   }
 
   private void awaitSent(Class<?> type) {

@@ -28,6 +28,7 @@ import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.function.RunnableWithException;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -53,6 +54,9 @@ final class SteppedSource implements AutoCloseable {
 
   /** The running readers, by subtask. */
   final Map<Integer, SteppedTask> tasks = new TreeMap<>();
+
+  /** Flink's, for the readers that start later. */
+  final Configuration configuration = new Configuration();
 
   final int parallelism;
 
@@ -288,7 +292,8 @@ final class SteppedSource implements AutoCloseable {
 
   /** What a reader sends as it starts arrives before Flink takes its task as running. */
   private void startTask(int subtask) {
-    SteppedTask task = new SteppedTask(source, subtask, parallelism, unstarted.remove(subtask));
+    SteppedTask task =
+        new SteppedTask(source, subtask, parallelism, unstarted.remove(subtask), configuration);
     tasks.put(subtask, task);
     registered.put(subtask, new ReaderInfo(subtask, "host"));
     enumerator.addReader(subtask);

@@ -38,7 +38,12 @@ final class SteppedTask {
   private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
   private final List<FeedEvent> sinceBarrier = new ArrayList<>();
 
-  SteppedTask(TidbSource source, int subtask, int parallelism, List<FeedSplit> restored) {
+  SteppedTask(
+      TidbSource source,
+      int subtask,
+      int parallelism,
+      List<FeedSplit> restored,
+      Configuration configuration) {
     reader =
         source.createReader(
             proxy(
@@ -47,7 +52,7 @@ final class SteppedTask {
                     switch (method) {
                       case "currentParallelism" -> parallelism;
                       case "getIndexOfSubtask" -> subtask;
-                      case "getConfiguration" -> new Configuration();
+                      case "getConfiguration" -> configuration;
                       case "metricGroup" ->
                           UnregisteredMetricsGroup.createSourceReaderMetricGroup();
                       case "sendSourceEventToCoordinator" -> outbox.add((SourceEvent) given[0]);
