@@ -22,6 +22,7 @@ public final class RandomDdl {
   private final RandomTables tables;
   private final ClusterDdl cluster;
   private final Runnable disturbance;
+  private boolean localIndexes;
 
   /**
    * @param disturbance called between the steps of every job
@@ -30,6 +31,14 @@ public final class RandomDdl {
     this.tables = tables;
     this.cluster = tables.cluster.ddl();
     this.disturbance = disturbance;
+  }
+
+  /**
+   * Puts the partitioning column into the unique indexes of tables that may be partitioned. TiDB
+   * takes any other only as a global index, and MySQL not at all.
+   */
+  public void useLocalIndexes() {
+    localIndexes = true;
   }
 
   public void createFirstTables() {
@@ -87,7 +96,7 @@ public final class RandomDdl {
 
   private void uniqueIndex() {
     Table table = any();
-    alter(table, Alteration.addUniqueIndex("by_tag", "tag"));
+    alter(table, Alteration.addUniqueIndex("by_tag", uniqueColumns("tag")));
     fill(table);
     alter(table, Alteration.dropIndex("by_tag"));
   }
@@ -148,8 +157,7 @@ public final class RandomDdl {
   private void partitions() {
     Table table =
         tables.create(
-            tables
-                .spec("shop", newName(), tables.newColumns(bigint("id")))
+            partitionable("shop", newName(), tables.newColumns(bigint("id")))
                 .partitionByRange("id", THIRD, 2 * THIRD, RandomTables.IDS));
     fill(table);
     run(table.ddl().partitions().add(2L * RandomTables.IDS), table);
@@ -164,7 +172,7 @@ public final class RandomDdl {
   }
 
   private void repartition() {
-    Table table = tables.create(tables.spec("mart", newName(), tables.newColumns(bigint("id"))));
+    Table table = tables.create(partitionable("mart", newName(), tables.newColumns(bigint("id"))));
     fill(table);
     run(table.ddl().partitions().partitionByRange("id", THIRD, TableSpec.MAXVALUE), table);
     run(table.ddl().partitions().removePartitioning(), table);
@@ -174,10 +182,9 @@ public final class RandomDdl {
     List<Column> columns = tables.newColumns(bigint("id"));
     Table whole =
         tables.create(
-            tables
-                .spec("shop", newName(), columns)
+            partitionable("shop", newName(), columns)
                 .partitionByRange("id", THIRD, TableSpec.MAXVALUE));
-    Table part = tables.create(tables.spec("mart", newName(), columns));
+    Table part = tables.create(partitionable("mart", newName(), columns));
     tables.live.remove(part);
     fill(whole);
     for (int round = 0; round < 2; round++) {
@@ -206,6 +213,14 @@ public final class RandomDdl {
     DdlJob create = cluster.createView("shop", newName(), "SELECT 1 AS one", integer("one"));
     run(create);
     run(create.table().ddl().drop());
+  }
+
+  private TableSpec partitionable(String database, String name, List<Column> columns) {
+    return TableSpec.table(database, name, columns).uniqueIndex("by_code", uniqueColumns("code"));
+  }
+
+  private String[] uniqueColumns(String first) {
+    return localIndexes ? new String[] {first, "id"} : new String[] {first};
   }
 
   private void alter(Table table, Alteration... clauses) {

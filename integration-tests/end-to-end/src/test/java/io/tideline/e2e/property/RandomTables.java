@@ -70,7 +70,7 @@ public final class RandomTables {
     return columns;
   }
 
-  TableSpec spec(String database, String name, List<Column> columns) {
+  private TableSpec spec(String database, String name, List<Column> columns) {
     return TableSpec.table(database, name, columns).uniqueIndex("by_code", "code");
   }
 

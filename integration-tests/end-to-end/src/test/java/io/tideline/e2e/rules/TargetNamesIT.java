@@ -148,6 +148,7 @@ class TargetNamesIT extends RuledFeedTest {
     Random chance = new Random(seed);
     RandomTables tables = new RandomTables(cluster, seed);
     RandomDdl ddl = new RandomDdl(tables, () -> {});
+    ddl.useLocalIndexes();
     ddl.createFirstTables();
     startLoading(copies.sinkUri(), RandomTables.FILTER + "\n" + MERGED);
     List<Runnable> sequences = new ArrayList<>(ddl.sequences());
@@ -172,7 +173,9 @@ class TargetNamesIT extends RuledFeedTest {
       }
     }
     // In a database, a table that is renamed out of the feed stays under its new name.
-    assertThat(copies.tables().stream().filter(name -> !name.contains("tmp_")))
+    assertThat(
+            copies.tables().stream()
+                .filter(name -> !name.contains("tmp_") && !name.startsWith("outside.")))
         .containsExactlyInAnyOrderElementsOf(names);
     verify().exits(0);
     feed.close();
