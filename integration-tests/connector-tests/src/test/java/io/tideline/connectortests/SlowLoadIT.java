@@ -11,7 +11,7 @@ import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 
 class SlowLoadIT extends ConnectorCase {
-  private static final int ROWS = 400;
+  private static final int ROWS = 1600;
 
   @Test
   void aFirstLoadHoldsGcForAsLongAsItMoves() throws Exception {
@@ -23,7 +23,9 @@ class SlowLoadIT extends ConnectorCase {
     declare("t", "id BIGINT", "gc-ttl=1 min", "snapshot-rate=2kb");
     Received<Row> rows = query("SELECT * FROM t");
     start();
-    flink.rest.await(job, "the first rows", () -> !rows.values().isEmpty());
+    // The job ages its progress by its own clock. These rows take over 10 s, so an entry of more
+    // than 50 s after them shows that the load has counted.
+    flink.rest.await(job, "a part of the load", () -> rows.values().size() > 1100);
 
     for (int round = 0; round < 3; round++) {
       sim.advanceClock(Duration.ofSeconds(25));

@@ -181,7 +181,11 @@ class OwedRowsIT extends SimulatedFeedTest {
   private void loadSlowly() throws Exception {
     stop();
     update(config("snapshot-rate = '2kb'"));
+    int before = feed.rows().size();
     resume(overwrite(true));
+    // The job ages its progress by its own clock. These rows take over 10 s, so an entry of more
+    // than 50 s after them shows that the load has counted.
+    await("a part of the load", () -> feed.rows().size() > before + 700);
     for (int round = 0; round < 3; round++) {
       cluster.advanceClock(Duration.ofSeconds(25));
       await(
@@ -221,7 +225,8 @@ class OwedRowsIT extends SimulatedFeedTest {
           () -> feed.rows().stream().anyMatch(row -> row.commitTs() == ts));
       stop();
     }
-    update("--target-ts=" + query().required("checkpoint_tso").asLong());
+    update(
+        "--target-ts=" + Math.max(feed.watermark(), query().required("checkpoint_tso").asLong()));
     Tideline.Result resumed = call("resume");
     if (resumed.exit() == 0) {
       awaitState("finished");
