@@ -195,6 +195,9 @@ class OwedRowsIT extends SimulatedFeedTest {
                   .anyMatch(entry -> cluster.gc().timeToLive(entry).toSeconds() > 50));
       cluster.gc().collect();
     }
+    assertThat(feed.rows().size())
+        .as("rows while the load counts as progress")
+        .isLessThan(before + SLOW_ROWS);
     write(captured());
     stop();
     update(config(""), "--parallelism=" + (1 + random.nextInt(2)));
@@ -216,17 +219,25 @@ class OwedRowsIT extends SimulatedFeedTest {
     resume();
   }
 
-  /** To the checkpoint, which one table has passed. */
+  /**
+   * To the checkpoint, which one table has passed. GC stays below it, or it would refuse to go on
+   * from a finished feed's end, whatever that had repeated.
+   */
   private void lowerTarget() throws Exception {
+    settle();
     try (Hold silence = cluster.faults().silence(tables.get(0).table)) {
       long ts = write(captured());
       await(
           "rows past the checkpoint",
           () -> feed.rows().stream().anyMatch(row -> row.commitTs() == ts));
-      stop();
+      stopWithoutGc();
     }
-    update(
-        "--target-ts=" + Math.max(feed.watermark(), query().required("checkpoint_tso").asLong()));
+    // After a cancel, the safe point may show a later checkpoint than the command line knows.
+    long checkpoint =
+        Math.max(
+            query().required("checkpoint_tso").asLong(),
+            feed.safePointIn(cluster.gc().servicePoints()) + 1);
+    update("--target-ts=" + checkpoint);
     Tideline.Result resumed = call("resume");
     if (resumed.exit() == 0) {
       awaitState("finished");
@@ -283,13 +294,17 @@ class OwedRowsIT extends SimulatedFeedTest {
   }
 
   private void stop() throws Exception {
+    stopWithoutGc();
+    cluster.gc().collect();
+  }
+
+  private void stopWithoutGc() throws Exception {
     if (random.nextBoolean()) {
       call("pause").ok();
     } else {
       history.add("cancel");
       feed.cancel();
     }
-    cluster.gc().collect();
   }
 
   private void resume(String... flags) throws Exception {
