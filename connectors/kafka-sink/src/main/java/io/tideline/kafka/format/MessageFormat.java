@@ -119,11 +119,7 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
     }
   }
 
-  public TableEncoder<KafkaMessage> forTable(String database, TableInfo table) {
-    return forTable(database, table, false);
-  }
-
-  private TableEncoder<KafkaMessage> forTable(String database, TableInfo table, boolean existing) {
+  public TableEncoder<KafkaMessage> forTable(String database, TableInfo table, boolean existing) {
     TablePlan plan;
     try {
       plan = TablePlan.of(settings, database, table);

@@ -258,7 +258,7 @@ class CanalJsonFormatTest {
     RowDecoder decoder = new RowDecoder(table);
     List<KafkaMessage> out = new ArrayList<>();
     format
-        .forTable(database, table)
+        .forTable(database, table, false)
         .row(
             TS,
             before == null ? null : decoder.decode(KEY, before),

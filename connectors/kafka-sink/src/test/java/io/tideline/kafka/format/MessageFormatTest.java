@@ -246,7 +246,7 @@ class MessageFormatTest {
     List<KafkaMessage> out = new ArrayList<>();
 
     format("canal-json", partitions)
-        .forTable(database, table)
+        .forTable(database, table, false)
         .row(
             TS,
             null,
@@ -400,7 +400,9 @@ class MessageFormatTest {
 
     for (String protocol : List.of("canal-json", "open-protocol")) {
       List<KafkaMessage> out = new ArrayList<>();
-      format(protocol).forTable("shop", table()).halfOfUpdate(TS, decode(OLD), null, out::add);
+      format(protocol)
+          .forTable("shop", table(), false)
+          .halfOfUpdate(TS, decode(OLD), null, out::add);
 
       assertThat(out)
           .map(message -> text(message.value()))
@@ -538,7 +540,9 @@ class MessageFormatTest {
 
   private KafkaMessage encode(String parameters, byte[] before, byte[] after) {
     List<KafkaMessage> out = new ArrayList<>();
-    format(parameters).forTable("shop", table()).row(TS, decode(before), decode(after), out::add);
+    format(parameters)
+        .forTable("shop", table(), false)
+        .row(TS, decode(before), decode(after), out::add);
     assertThat(out).hasSize(1);
     return out.get(0);
   }

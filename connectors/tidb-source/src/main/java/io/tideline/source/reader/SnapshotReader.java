@@ -189,11 +189,10 @@ public final class SnapshotReader implements AutoCloseable {
     Share share = next.share;
     share.inFlight.remove(next.scan);
     inFlight--;
+    boolean regionDone = next.page.rest().isEmpty();
     scanned.merge(
-        share.id,
-        new Scanned(next.page.pairs().size(), next.page.rest().isEmpty() ? 1 : 0),
-        Scanned::plus);
-    if (next.page.rest().isEmpty()) {
+        share.id, new Scanned(next.page.pairs().size(), regionDone ? 1 : 0), Scanned::plus);
+    if (regionDone) {
       regionsDone.inc();
     } else {
       enqueue(share, new Scan(next.page.rest(), next.scanner));

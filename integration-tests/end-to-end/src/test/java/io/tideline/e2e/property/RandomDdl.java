@@ -216,7 +216,7 @@ public final class RandomDdl {
   }
 
   private TableSpec partitionable(String database, String name, List<Column> columns) {
-    return TableSpec.table(database, name, columns).uniqueIndex("by_code", uniqueColumns("code"));
+    return tables.spec(database, name, columns, uniqueColumns("code"));
   }
 
   private String[] uniqueColumns(String first) {

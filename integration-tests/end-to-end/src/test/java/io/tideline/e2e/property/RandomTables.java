@@ -71,7 +71,11 @@ public final class RandomTables {
   }
 
   private TableSpec spec(String database, String name, List<Column> columns) {
-    return TableSpec.table(database, name, columns).uniqueIndex("by_code", "code");
+    return spec(database, name, columns, "code");
+  }
+
+  TableSpec spec(String database, String name, List<Column> columns, String... unique) {
+    return TableSpec.table(database, name, columns).uniqueIndex("by_code", unique);
   }
 
   Table createAny(String database, String name) {
