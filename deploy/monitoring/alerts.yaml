@@ -2,8 +2,19 @@
 groups:
   - name: tideline
     rules:
+      # The feeds that have been seen, less those that were removed or have finished. Only
+      # `tideline safepoints --serve` can tell those; while it is not scraped, all are here.
+      # A safe point that has run out was not removed.
+      - record: tideline:owed_feeds
+        expr: |
+          group by (job_name) (
+            (last_over_time(flink_taskmanager_job_task_operator_checkpointTs[2d]) unless on () tideline_feeds)
+              or tideline_restorable_seconds
+              or last_over_time(tideline_restorable_seconds[2d]) < 300
+          )
+
       - alert: TidelineNoMetrics
-        expr: absent(flink_taskmanager_job_task_operator_checkpointLagMillis)
+        expr: absent(flink_taskmanager_job_task_operator_checkpointLagMillis) unless on () max(tideline_feeds) == 0
         for: 5m
         labels:
           severity: critical
@@ -15,6 +26,7 @@ groups:
       - alert: TidelineFeedGone
         expr: |
           max by (job_name) (last_over_time(flink_taskmanager_job_task_operator_checkpointTs[2d]))
+            and on (job_name) tideline:owed_feeds
             unless max by (job_name) (flink_taskmanager_job_task_operator_checkpointTs)
         for: 5m
         labels:
@@ -34,7 +46,7 @@ groups:
           summary: "{{ $labels.job_name }} is {{ $value | humanizeDuration }} behind."
           description: Run tideline query, which names the slowest tables and what holds them.
 
-      # A load holds the checkpoint still, so it is judged by its rows instead of by lag.
+      # Each slice of a load holds the checkpoint still, so it is judged by its rows instead of by lag.
       - alert: TidelineLoadStands
         expr: |
           max by (job_name) (flink_taskmanager_job_task_operator_loadingTables) > 0
@@ -77,6 +89,7 @@ groups:
         expr: |
           (max by (job_name) (last_over_time(flink_taskmanager_job_task_operator_restorableUntilMillis[2d])) > 0)
             / 1000 - time() < 4 * 3600
+            and on (job_name) tideline:owed_feeds
         for: 5m
         labels:
           severity: critical

@@ -8,10 +8,10 @@ import io.tideline.codec.key.MetaKeys;
 import io.tideline.core.destination.Upstream;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.source.gc.FeedEntry;
+import io.tideline.source.request.RequestStore;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.KeyRange;
-import io.tideline.tikv.Tso;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.util.ArrayList;
@@ -59,16 +59,10 @@ record TikvUpstream(SourceSettings source) implements Upstream {
     }
   }
 
-  /** The feed's safe points stand {@code gc-retention} behind it. */
   @Override
   public long confirmed() {
-    long retention = Tso.of(source.limits().gcRetention().toMillis(), 0);
     try (TikvCluster cluster = source.connect()) {
-      return FeedEntry.of(cluster.pd(), source.feedId()).stream()
-          .filter(entry -> entry.kind() != FeedEntry.Kind.KEPT)
-          .mapToLong(entry -> entry.stored().safePoint() + 1 + retention)
-          .min()
-          .orElseGet(() -> cluster.pd().timestamp());
+      return FeedEntry.confirmed(cluster.pd(), source.feedId(), source.limits().gcRetention());
     }
   }
 
@@ -89,7 +83,11 @@ record TikvUpstream(SourceSettings source) implements Upstream {
 
   private Collection<TableDefinition> scan(long ts, TableSelection selection) {
     try (TikvCluster cluster = source.connect()) {
-      return CatalogScan.at(ts, cluster, selection).tables().values();
+      List<String> rules =
+          new RequestStore(cluster.pd(), source.feedId()).read().rulesAt(ts, source.epoch());
+      return CatalogScan.at(ts, cluster, rules == null ? selection : selection.withRules(rules))
+          .tables()
+          .values();
     }
   }
 }

@@ -13,9 +13,11 @@ import java.util.NoSuchElementException;
  * bytes.
  */
 public final class RowBlock implements Iterable<RawRow> {
-  /** Judges a row by its key, which starts at {@code keyAt}. */
+  /**
+   * Judges a row by its key, which lies in {@code bytes} from {@code keyAt} up to {@code keyEnd}.
+   */
   public interface KeyTest {
-    boolean test(byte[] bytes, int keyAt);
+    boolean test(byte[] bytes, int keyAt, int keyEnd, long commitTs);
   }
 
   public static final RowBlock EMPTY = new RowBlock(new byte[0], 0, 0);
@@ -100,7 +102,7 @@ public final class RowBlock implements Iterable<RawRow> {
   /** The rows whose keys are wanted. */
   public RowBlock filter(KeyTest wanted) {
     RowCursor row = cursor();
-    while (row.hasRow() && wanted.test(bytes, row.keyOffset())) {
+    while (row.hasRow() && row.passes(wanted)) {
       row.advance();
     }
     if (!row.hasRow()) {
@@ -108,7 +110,7 @@ public final class RowBlock implements Iterable<RawRow> {
     }
     BlockBuilder kept = new BlockBuilder();
     for (row = cursor(); row.hasRow(); row.advance()) {
-      if (wanted.test(bytes, row.keyOffset())) {
+      if (row.passes(wanted)) {
         kept.add(row.copy());
       }
     }

@@ -110,8 +110,8 @@ public final class RowCursor implements Comparable<RowCursor> {
     return at;
   }
 
-  int keyOffset() {
-    return at + HEADER_BYTES + Position.KEY_OFFSET;
+  boolean passes(RowBlock.KeyTest test) {
+    return test.test(bytes, at + HEADER_BYTES + Position.KEY_OFFSET, positionEnd(), commitTs);
   }
 
   Position position() {

@@ -26,7 +26,7 @@ class RowBlockTest {
       assertHolds(
           block.upTo(ts), rows.stream().filter(row -> row.position().commitTs() <= ts).toList());
       assertHolds(
-          block.filter((bytes, keyAt) -> bytes[keyAt] != gone),
+          block.filter((bytes, keyAt, keyEnd, commitTs) -> bytes[keyAt] != gone),
           rows.stream().filter(row -> row.key()[0] != gone).toList());
     }
   }

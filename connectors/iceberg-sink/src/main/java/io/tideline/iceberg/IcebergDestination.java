@@ -16,6 +16,7 @@ import io.tideline.iceberg.config.Marks;
 import io.tideline.iceberg.upkeep.Orphans;
 import io.tideline.iceberg.verify.IcebergCopy;
 import io.tideline.iceberg.write.IcebergSink;
+import io.tideline.iceberg.write.Reloads;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -61,6 +62,11 @@ final class IcebergDestination implements Destination {
   /**
    * A restore asks nothing here: the job checks each table, and waits for a catalog that is away.
    */
+  @Override
+  public boolean emptiesToBackfill(TableDefinition table) {
+    return new Reloads(settings).reloadsToBackfill(table);
+  }
+
   @Override
   public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings)
       throws DestinationException {

@@ -20,6 +20,7 @@ import io.tideline.mysql.jdbc.Link;
 import io.tideline.mysql.jdbc.Session;
 import io.tideline.mysql.progress.FeedRow;
 import io.tideline.mysql.progress.ProgressTables;
+import io.tideline.mysql.rows.Backfills;
 import io.tideline.mysql.schema.Fingerprint;
 import io.tideline.mysql.verify.MysqlCopy;
 import io.tideline.mysql.write.MysqlSink;
@@ -72,6 +73,11 @@ final class MysqlDestination implements Destination {
   }
 
   /** A restore asks nothing here: the job checks the target, and waits for one that is away. */
+  @Override
+  public boolean emptiesToBackfill(TableDefinition table) {
+    return new Backfills(settings).reloadsToBackfill(table);
+  }
+
   @Override
   public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings)
       throws DestinationException {

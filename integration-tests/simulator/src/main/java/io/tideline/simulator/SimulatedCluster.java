@@ -22,7 +22,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** PD members and TiKV stores on loopback ports, and the means to act out a scenario on them. */
@@ -156,6 +159,22 @@ public final class SimulatedCluster implements AutoCloseable {
               region ->
                   parts.regions.moveLeader(region, region.range().overlaps(keys) ? last : 1, true));
       return parts.regions.overlapping(() -> List.of(keys)).stream().map(Region::id).toList();
+    }
+  }
+
+  /** What clients have written to PD's key-value store. */
+  public Map<String, String> pdKeys() {
+    Map<String, String> keys = new TreeMap<>();
+    synchronized (parts.simulation) {
+      parts.pd.written.forEach((key, stored) -> keys.put(key, stored.getValue().toStringUtf8()));
+    }
+    return keys;
+  }
+
+  /** Writes a key there, given its value or null, as a client does with a comparison. */
+  public void updatePdKey(String key, Function<@Nullable String, String> change) {
+    synchronized (parts.simulation) {
+      parts.pd.put(key, change.apply(pdKeys().get(key)));
     }
   }
 

@@ -113,7 +113,7 @@ record Command(String name, Syntax syntax, Action action) {
           of(
               "update",
               "-c ID",
-              "Change a feed that is not running. Shows what changes, and asks. --config replaces the whole file.",
+              "Change a feed's settings. Shows what changes, and asks. A running job takes filter.rules and snapshot-rate as it goes, and is restarted for anything else. --config replaces the whole file.",
               Update::run,
               List.of(
                   List.of(
@@ -127,7 +127,27 @@ record Command(String name, Syntax syntax, Action action) {
                       NO_CONFIRM),
                   ClusterFlags.FLAGS,
                   PLACES),
-              "-c shop --config shop.toml --parallelism 4"),
+              "-c shop --config shop.toml --parallelism 4",
+              "-c shop --pd pd1:2379 --config shop.toml   # a feed without a record"),
+          of(
+              "backfill",
+              "-c ID --table DB.TABLE",
+              "Send a table's rows again while the feed goes on. A database or Iceberg also loses the rows that TiDB lacks.",
+              Backfill::run,
+              List.of(
+                  List.of(
+                      CHANGEFEED_ID,
+                      Flag.TABLE,
+                      Flag.FROM_KEY,
+                      Flag.TO_KEY,
+                      Flag.WAIT,
+                      SINK_URI,
+                      CONFIG,
+                      NO_CONFIRM),
+                  ClusterFlags.FLAGS,
+                  PLACES),
+              "-c shop --table shop.orders --wait",
+              "-c shop --table shop.orders --from 1000 --to 1999"),
           of(
               "remove",
               "-c ID",
@@ -161,18 +181,20 @@ record Command(String name, Syntax syntax, Action action) {
               "Compare a feed's copy with TiDB, row by row. The feed goes on; a busy one stands still for about three checkpoints. Exits with 1 if they differ.",
               Verify::run,
               List.of(
-                  List.of(CHANGEFEED_ID, Flag.THREADS, SINK_URI, CONFIG),
+                  List.of(CHANGEFEED_ID, Flag.THREADS, Flag.REPAIR, SINK_URI, CONFIG, NO_CONFIRM),
                   ClusterFlags.FLAGS,
                   PLACES),
               "-c standby",
-              "-c standby --json | jq .equal"),
+              "-c standby --json | jq .equal",
+              "-c standby --repair"),
           of(
               "safepoints",
               "--pd ADDRESSES",
               "Show who holds TiDB's GC back, since when and until when.",
               SafePoints::run,
-              List.of(ClusterFlags.FLAGS, List.of(JSON)),
-              "--pd pd1:2379"));
+              List.of(ClusterFlags.FLAGS, List.of(JSON, Flag.SERVE)),
+              "--pd pd1:2379",
+              "--pd pd1:2379 --serve 0.0.0.0:9250"));
 
   String summary() {
     return syntax.description().replaceFirst("\\. .*", ".");

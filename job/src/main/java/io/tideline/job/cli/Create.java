@@ -130,7 +130,7 @@ final class Create {
         "Created feed %s, starting at %s.".formatted(record.id(), Tso.describe(run.startTs())),
         Map.of("id", record.id(), "job_id", run.jobId(), "start_ts", run.startTs()));
     if (invocation.given.has(Flag.WAIT)) {
-      Following.untilLoaded(invocation, record);
+      Following.untilLoaded(invocation, record.id(), record.run().startTs(), "Feed %s was created");
     }
   }
 }

@@ -4,6 +4,7 @@ import io.tideline.job.cli.flink.FlinkJob;
 import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.source.event.LoadProgress;
+import io.tideline.source.event.TableFigures;
 import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import java.time.Instant;
@@ -30,6 +31,7 @@ record FeedStatus(
     FlinkJob.@Nullable Failure error,
     List<String> stalls,
     LoadProgress load,
+    List<TableFigures> tables,
     @Nullable String savepoint,
     @Nullable FeedEntry entry) {
   void require(LifecycleCommand request) {

@@ -1,8 +1,8 @@
 package io.tideline.job.cli;
 
-import io.tideline.job.cli.records.FeedRecord;
 import io.tideline.job.cli.terminal.Exit;
 import io.tideline.source.lifecycle.FeedState;
+import io.tideline.tikv.Tso;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -19,15 +19,29 @@ final class Following {
     show.accept(follow(invocation, id, feed -> false, show));
   }
 
-  /** Returns once the destination has confirmed the existing rows, which stand at the start ts. */
-  static void untilLoaded(Invocation invocation, FeedRecord record)
+  /**
+   * Returns once the destination has confirmed a ts, and all rows that were owed there.
+   *
+   * @param done what has happened whatever becomes of the load, with a place for the feed's id
+   */
+  static void untilLoaded(Invocation invocation, String id, long ts, String done)
       throws IOException, InterruptedException {
-    Predicate<FeedStatus> loaded = feed -> feed.checkpointTs() >= record.run().startTs();
+    // The last slice was read before the load was first seen to be over.
+    long[] goal = {Long.MAX_VALUE};
+    Predicate<FeedStatus> loaded =
+        feed -> {
+          boolean owes = feed.checkpointTs() < ts || feed.load().tables() > 0;
+          goal[0] =
+              owes
+                  ? Long.MAX_VALUE
+                  : Math.min(goal[0], Tso.of(feed.measuredAt().toEpochMilli(), 0));
+          return feed.checkpointTs() >= goal[0];
+        };
     String[] shown = {""};
     FeedStatus last =
         follow(
             invocation,
-            record.id(),
+            id,
             loaded,
             feed -> {
               String line = describe(feed);
@@ -38,8 +52,8 @@ final class Following {
             });
     if (!loaded.test(last) && last.state() != FeedState.FINISHED) {
       throw Exit.FAILED.because(
-          "Feed %s was created, and is %s before its existing rows were delivered.%s See tideline query."
-              .formatted(record.id(), last.state(), errorOf(last)));
+          "%s, and is %s before its existing rows were delivered.%s See tideline query."
+              .formatted(done.formatted(id), last.state(), errorOf(last)));
     }
   }
 

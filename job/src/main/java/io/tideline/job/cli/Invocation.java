@@ -32,6 +32,7 @@ final class Invocation implements AutoCloseable {
   final Waiter waiter;
   final UnrecordedFeeds unrecorded = new UnrecordedFeeds(this);
 
+  private final RecordLock lock = new RecordLock();
   private final @Nullable String flinkAddress;
   private final @Nullable String recordsUri;
   private final Map<String, FlinkCluster> flinks = new HashMap<>();
@@ -84,11 +85,11 @@ final class Invocation implements AutoCloseable {
   /** Null if there is nowhere to keep records. */
   @Nullable RecordStore storeIfAny() throws IOException, InterruptedException {
     if (store == null && recordsUri != null) {
-      store = new RecordStore(recordsUri);
+      store = new RecordStore(recordsUri, lock);
     } else if (store == null && hasFlink()) {
       String checkpoints =
           Configuration.fromMap(flink().settings()).get(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
-      store = checkpoints == null ? null : new RecordStore(checkpoints + "/tideline");
+      store = checkpoints == null ? null : new RecordStore(checkpoints + "/tideline", lock);
     }
     return store;
   }
@@ -147,6 +148,7 @@ final class Invocation implements AutoCloseable {
 
   @Override
   public void close() {
+    lock.close();
     clusters.values().forEach(TikvCluster::close);
   }
 

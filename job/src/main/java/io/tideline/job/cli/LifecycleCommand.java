@@ -17,6 +17,7 @@ public enum LifecycleCommand {
   PAUSE,
   RESUME,
   UPDATE,
+  BACKFILL,
   SAVEPOINT,
   REMOVE;
 
@@ -38,7 +39,9 @@ public enum LifecycleCommand {
   private boolean worksIn(FeedState state) {
     return switch (this) {
       case PAUSE -> state.isActive();
-      case RESUME, UPDATE -> state == STOPPED || state == FAILED || state == FINISHED;
+      case RESUME -> state == STOPPED || state == FAILED || state == FINISHED;
+      case UPDATE -> state != FeedState.REMOVED;
+      case BACKFILL -> state != FeedState.REMOVED && state != FINISHED;
       case SAVEPOINT -> state == NORMAL || state == WARNING;
       case REMOVE -> true;
     };

@@ -14,6 +14,7 @@ import io.tideline.job.journal.RunJournal;
 import io.tideline.job.journal.RunJournal.Kind;
 import io.tideline.job.journal.RunJournal.Note;
 import io.tideline.source.event.LoadProgress;
+import io.tideline.source.event.TableFigures;
 import io.tideline.source.gc.FeedEntry;
 import io.tideline.source.lifecycle.FeedState;
 import io.tideline.source.lifecycle.Lifecycle;
@@ -44,6 +45,7 @@ final class Observer {
   private @Nullable Failure error;
   private List<String> stalls = List.of();
   private LoadProgress load = LoadProgress.NONE;
+  private List<TableFigures> tables = List.of();
   private @Nullable String savepoint;
   private @Nullable String sourceVertex;
 
@@ -129,6 +131,7 @@ final class Observer {
         error,
         stalls,
         load,
+        tables,
         savepoint,
         entry);
   }
@@ -201,6 +204,7 @@ final class Observer {
     measuredAt = gauges.at();
     stalls = gauges.stalls();
     load = gauges.load();
+    tables = gauges.tables();
     if (gauges.warning()) {
       String before =
           error == null ? "" : " Last error, at %s: %s".formatted(error.at(), error.message());

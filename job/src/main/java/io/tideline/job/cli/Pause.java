@@ -22,8 +22,28 @@ import org.jspecify.annotations.Nullable;
 final class Pause {
   private Pause() {}
 
+  /**
+   * @param restoreFrom null if the feed has no state
+   */
+  record Paused(FeedRecord record, FeedState state, @Nullable String restoreFrom) {}
+
   static void run(Invocation invocation) throws IOException, InterruptedException {
-    FeedRecord record = invocation.record(JobArguments.feedId(invocation.given));
+    String id = JobArguments.feedId(invocation.given);
+    Paused paused = pause(invocation, invocation.record(id));
+    String state = paused.restoreFrom;
+    Map<String, @Nullable Object> facts = new HashMap<>();
+    facts.put("id", id);
+    facts.put("state", paused.state.toString());
+    facts.put("restore_from", state);
+    invocation.report(
+        "Feed %s is %s%s."
+            .formatted(id, paused.state, state == null ? "" : ", with its state in " + state),
+        facts);
+  }
+
+  static Paused pause(Invocation invocation, FeedRecord stored)
+      throws IOException, InterruptedException {
+    FeedRecord record = stored;
     FeedStatus status = Observer.of(invocation, record);
     RunFiles files = invocation.store().filesOf(record.id(), record.run());
     boolean cutShort = record.run().pausing() && status.state() == FeedState.STOPPED;
@@ -40,16 +60,10 @@ final class Pause {
         && status.state() == FeedState.STOPPED) {
       protectStart(invocation, record);
     }
-    invocation.store().write(record.with(record.run().beingPaused(false), record.previous()));
-    Map<String, @Nullable Object> facts = new HashMap<>();
-    facts.put("id", record.id());
-    facts.put("state", status.state().toString());
-    facts.put("restore_from", state);
-    invocation.report(
-        "Feed %s is %s%s."
-            .formatted(
-                record.id(), status.state(), state == null ? "" : ", with its state in " + state),
-        facts);
+    return new Paused(
+        invocation.store().write(record.with(record.run().beingPaused(false), record.previous())),
+        status.state(),
+        state);
   }
 
   private static void stop(Invocation invocation, FlinkJob job, RunFiles files, boolean runs)

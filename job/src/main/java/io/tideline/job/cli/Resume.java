@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,10 @@ final class Resume {
   static void run(Invocation invocation) throws IOException, InterruptedException {
     Resume resume = new Resume(invocation);
     resume.checkFlags();
-    FeedRecord record = resume.resume(invocation.record(JobArguments.feedId(invocation.given)));
+    FeedRecord record =
+        resume.resume(
+            invocation.record(JobArguments.feedId(invocation.given)),
+            stored -> SettingsEditor.unmasked(stored, invocation));
     Run run = record.run();
     invocation.report(
         "Resumed feed %s from %s."
@@ -78,7 +82,16 @@ final class Resume {
     }
   }
 
-  private FeedRecord resume(FeedRecord stored) throws IOException, InterruptedException {
+  /**
+   * @param whole the record's settings with their literal secrets
+   */
+  static void with(Invocation invocation, FeedRecord record, FeedSettings whole)
+      throws IOException, InterruptedException {
+    new Resume(invocation).resume(record, stored -> whole);
+  }
+
+  private FeedRecord resume(FeedRecord stored, UnaryOperator<FeedSettings> withSecrets)
+      throws IOException, InterruptedException {
     FeedRecord record = stored;
     Run cutShort = null;
     if (record.previous() != null
@@ -102,7 +115,7 @@ final class Resume {
     }
     FeedStatus status = Observer.of(invocation, record);
     status.require(LifecycleCommand.RESUME);
-    FeedSettings settings = SettingsEditor.unmasked(record.settings(), invocation);
+    FeedSettings settings = withSecrets.apply(record.settings());
     ParsedFlags flags = settings.asGiven();
     settings =
         SettingsEditor.with(

@@ -18,7 +18,11 @@ final class SafePoints {
 
   private SafePoints() {}
 
-  static void run(Invocation invocation) {
+  static void run(Invocation invocation) throws InterruptedException {
+    if (invocation.given.has(Flag.SERVE)) {
+      SafePointExporter.serve(invocation);
+      return;
+    }
     List<ServiceEntry> entries =
         new ArrayList<>(invocation.cluster(invocation.given).pd().serviceEntries());
     entries.sort(Comparator.comparingLong(ServiceEntry::safePoint));

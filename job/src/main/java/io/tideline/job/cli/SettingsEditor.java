@@ -99,15 +99,18 @@ final class SettingsEditor {
 
   /** The stored settings with their literal secrets, which the command must bring back. */
   static FeedSettings unmasked(FeedSettings stored, Invocation invocation) {
-    ParsedFlags given = invocation.given;
-    requireIfMasked(Flag.SINK_URI, stored.asGiven().required(Flag.SINK_URI), given);
-    requireIfMasked(Flag.CONFIG, stored.config(), given);
+    requireSecrets(stored, invocation.given);
     FeedSettings whole = apply(stored, invocation);
     if (!masked(whole).equals(stored)) {
       throw Exit.BAD_INPUT.because(
           "--sink-uri or --config differs from the feed's in more than its secrets. Change the feed with tideline update first.");
     }
     return whole;
+  }
+
+  static void requireSecrets(FeedSettings stored, ParsedFlags given) {
+    requireIfMasked(Flag.SINK_URI, stored.asGiven().required(Flag.SINK_URI), given);
+    requireIfMasked(Flag.CONFIG, stored.config(), given);
   }
 
   static void requireIfMasked(Flag flag, String stored, ParsedFlags given) {

@@ -149,6 +149,7 @@ final class Show {
     facts.put("age_ms", age(feed).toMillis());
     facts.put("stalls", feed.stalls());
     facts.put("load", new ShownLoad(feed.load()).facts());
+    new ShownTables(feed.tables()).addFacts(facts);
     facts.put("safe_point_tso", feed.entry() == null ? null : feed.entry().stored().safePoint());
     facts.put(
         "restorable_until",
@@ -188,6 +189,7 @@ final class Show {
       lines.add(List.of("Lag", Times.brief(lag)));
     }
     lines.addAll(new ShownLoad(feed.load()).lines());
+    lines.addAll(new ShownTables(feed.tables()).lines());
     feed.stalls().forEach(stall -> lines.add(List.of("Held by", stall)));
     lines.add(List.of("Measured", Times.withDistance(feed.measuredAt())));
     if (feed.entry() == null) {

@@ -11,11 +11,11 @@ import io.tideline.job.config.Flag;
 import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.ParsedFlags;
 import io.tideline.job.config.RuleReview;
+import io.tideline.source.request.Request;
 import io.tideline.tikv.TikvException;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,8 +26,22 @@ final class Update {
   private Update() {}
 
   static void run(Invocation invocation) throws IOException, InterruptedException {
-    FeedRecord record = invocation.record(JobArguments.feedId(invocation.given));
-    FeedSettings next = SettingsEditor.masked(SettingsEditor.apply(record.settings(), invocation));
+    String id = JobArguments.feedId(invocation.given);
+    FeedRecord record =
+        invocation.given.has(Flag.PD) ? invocation.recordIfAny(id) : invocation.record(id);
+    if (record == null) {
+      FeedStatus status = Observer.of(invocation, id);
+      status.require(LifecycleCommand.UPDATE);
+      LiveUpdate.withoutRecord(invocation, status);
+    } else {
+      update(invocation, record);
+    }
+  }
+
+  private static void update(Invocation invocation, FeedRecord record)
+      throws IOException, InterruptedException {
+    FeedSettings whole = SettingsEditor.apply(record.settings(), invocation);
+    FeedSettings next = SettingsEditor.masked(whole);
     Destination was = FeedOutput.of(record.settings().asGiven()).destination();
     Destination will = FeedOutput.of(next.asGiven()).destination();
     if (!will.name().equals(was.name())) {
@@ -42,22 +56,55 @@ final class Update {
     FeedStatus status = Observer.of(invocation, record);
     status.require(LifecycleCommand.UPDATE);
     if (invocation.given.has(Flag.TARGET_TS)) {
-      next = withTarget(next, status);
+      whole = withTarget(whole, status);
+      next = SettingsEditor.masked(whole);
     }
-    List<String> changes = changes(describe(record.settings()), describe(next));
+    Map<String, String> changes = changes(describe(record.settings()), describe(next));
+    List<String> lines = List.copyOf(changes.values());
+    boolean runs = status.state().isActive();
+    boolean restarts = runs && !LiveUpdate.covers(changes.keySet());
+    if (restarts) {
+      SettingsEditor.requireSecrets(next, invocation.given);
+    }
     boolean mayLeak = invocation.given.has(Flag.CONFIG) && reviewRules(next, invocation);
     if (!changes.isEmpty()) {
-      changes.forEach(invocation.terminal::progress);
+      lines.forEach(invocation.terminal::progress);
+      if (runs && !restarts) {
+        LiveUpdate.review(invocation, record.settings(), next);
+      }
       invocation.confirm(
-          (mayLeak ? RuleReview.MAY_LEAK + " " : "") + "Change feed %s so?".formatted(record.id()));
+          (mayLeak ? RuleReview.MAY_LEAK + " " : "")
+              + (restarts ? "That takes a restart, during which no table flows. " : "")
+              + "Change feed %s so?".formatted(record.id()));
     }
-    invocation.store().write(record.with(next));
+    if (runs && !restarts && !changes.isEmpty()) {
+      Requests requests = new Requests(invocation, status, invocation.cluster(next.asGiven()));
+      List<Request.Ask> asks = LiveUpdate.asks(JobArguments.config(next.asGiven()));
+      invocation.store().write(record.with(next), () -> requests.submit(asks));
+      LiveUpdate.report(invocation, record.id(), lines, requests.awaitPlaced());
+      return;
+    }
+    String outcome = "Updated feed %s. The changes take effect when it is resumed.";
+    if (restarts) {
+      restart(invocation, record, whole);
+      outcome = "Updated feed %s, and restarted it.";
+    } else {
+      invocation.store().write(record.with(next));
+    }
     invocation.report(
-        (changes.isEmpty()
-                ? "Feed %s has these settings already."
-                : "Updated feed %s. The changes take effect when it is resumed.")
+        (changes.isEmpty() ? "Feed %s has these settings already." : outcome)
             .formatted(record.id()),
-        Map.of("id", record.id(), "changes", changes));
+        Map.of("id", record.id(), "changes", lines));
+  }
+
+  /** If the new job fails to start, the feed stays stopped with the new settings. */
+  private static void restart(Invocation invocation, FeedRecord record, FeedSettings whole)
+      throws IOException, InterruptedException {
+    FeedRecord paused = Pause.pause(invocation, record).record();
+    invocation.terminal.progress(
+        "Paused feed %s. Resuming it with the new settings.".formatted(record.id()));
+    Resume.with(
+        invocation, invocation.store().write(paused.with(SettingsEditor.masked(whole))), whole);
   }
 
   /** Returns whether an exclusion keeps nothing out. An outage of TiDB does not stop an update. */
@@ -101,15 +148,17 @@ final class Update {
     return all;
   }
 
-  private static List<String> changes(Map<String, String> before, Map<String, String> after) {
+  /** By key, a line for each. */
+  private static Map<String, String> changes(
+      Map<String, String> before, Map<String, String> after) {
     TreeSet<String> keys = new TreeSet<>(before.keySet());
     keys.addAll(after.keySet());
-    List<String> changes = new ArrayList<>();
+    Map<String, String> changes = new TreeMap<>();
     for (String key : keys) {
       String was = before.getOrDefault(key, "unset");
       String will = after.getOrDefault(key, "unset");
       if (!was.equals(will)) {
-        changes.add("%s: %s -> %s".formatted(key, was, will));
+        changes.put(key, "%s: %s -> %s".formatted(key, was, will));
       }
     }
     return changes;

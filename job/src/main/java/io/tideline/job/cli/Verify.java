@@ -75,8 +75,15 @@ final class Verify {
       print(invocation.terminal, result);
     }
     if (!result.isEqual()) {
+      int repaired = given.has(Flag.REPAIR) ? Backfill.repair(invocation, result.tables()) : 0;
       throw Exit.FAILED.because(
-          "The copy is not shown to be equal. To send a table anew, pause the feed, set safe-mode=true if it writes to a database, and resume with --resnapshot DB.TABLE.");
+          "The copy is not shown to be equal. "
+              + (repaired > 0
+                  ? "The feed was asked to repair %d table(s). Verify again once tideline query shows no load."
+                      .formatted(repaired)
+                  : given.has(Flag.REPAIR)
+                      ? "Sending rows again would mend none of that."
+                      : "To have the feed send again what differs, add --repair."));
     }
   }
 

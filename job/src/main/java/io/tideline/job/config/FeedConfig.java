@@ -51,6 +51,8 @@ public record FeedConfig(
           Limits.EVENT_STORE_MEMORY,
           Limits.EVENT_STORE_DISK,
           Limits.SNAPSHOT_RATE,
+          Limits.SNAPSHOT_SLICE,
+          Limits.TABLE_METRICS,
           TIME_ZONE,
           REDACT,
           STUCK_DURATION,
@@ -144,6 +146,11 @@ public record FeedConfig(
     @Override
     public long bytes(String key, String fallback) {
       return file.parsed(key, fallback, MemorySize::parseBytes);
+    }
+
+    @Override
+    public boolean isSet(String key) {
+      return file.flag(key, false);
     }
 
     @Override

@@ -27,6 +27,15 @@ public enum Flag {
   RESNAPSHOT("--resnapshot", "DB.TABLE", "Send this table's rows anew. May be repeated."),
   SKIP_TXN("--skip-txn", "START_TS", "Drop the rows of this transaction. May be repeated."),
 
+  TABLE("--table", "DB.TABLE", "The table, by its name in the destination."),
+  FROM_KEY(
+      "--from", "KEY", "The lowest primary key to send, if that is one clustered integer column."),
+  TO_KEY("--to", "KEY", "The highest."),
+  REPAIR("--repair", null, "Have the feed send again what differs."),
+  SERVE(
+      "--serve",
+      "HOST:PORT",
+      "Keep running, and serve the feeds' safe points to Prometheus at /metrics."),
   FLINK("--flink", "URL", "Flink's REST address. Default $TIDELINE_FLINK."),
   RECORDS(
       "--records",

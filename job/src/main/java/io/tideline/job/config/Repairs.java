@@ -17,15 +17,20 @@ public record Repairs(List<String> resnapshots, List<Long> skippedTxns) {
 
   public static Repairs parse(ParsedFlags given) {
     return new Repairs(
-        given.all(Flag.RESNAPSHOT).stream().map(Repairs::table).distinct().toList(),
+        given.all(Flag.RESNAPSHOT).stream()
+            .map(name -> table(Flag.RESNAPSHOT, name))
+            .distinct()
+            .toList(),
         given.all(Flag.SKIP_TXN).stream().map(Repairs::startTs).toList());
   }
 
-  private static String table(String given) {
+  /** The {@link Names#key} in a flag's value. */
+  public static String table(Flag flag, String given) {
     Matcher name = TABLE.matcher(given.strip());
     if (!name.matches()) {
       throw new BadInputException(
-          "--resnapshot takes one table, such as shop.orders. Put a name that holds a dot in backticks.");
+          flag
+              + " takes one table, such as shop.orders. Put a name that holds a dot in backticks.");
     }
     return Names.key(part(name, 1), part(name, 3));
   }

@@ -57,7 +57,8 @@ final class CutAnnouncer implements ProgressListener {
     thread
         .submit(
             () -> {
-              control.mark(new DestinationControl.Cut(last.globalCheckpoint(), true, true));
+              control.mark(
+                  new DestinationControl.Cut(last.globalCheckpoint(), true, true, last.coverage()));
               return null;
             })
         .get();
@@ -81,7 +82,9 @@ final class CutAnnouncer implements ProgressListener {
         triedCleanUp = true;
         control.cleanUpEarlierJobs();
       }
-      control.mark(new DestinationControl.Cut(confirmed.ts(), confirmed.ts() > startTs, last));
+      control.mark(
+          new DestinationControl.Cut(
+              confirmed.ts(), confirmed.ts() > startTs, last, confirmed.progress().coverage()));
     } catch (SuppressRestartsException e) {
       onFailure.accept(e);
       return;

@@ -12,7 +12,8 @@ class LifecycleCommandTest {
   @CsvSource({
     "PAUSE, normal pending warning",
     "RESUME, stopped failed finished",
-    "UPDATE, stopped failed finished",
+    "UPDATE, normal pending warning stopped failed finished",
+    "BACKFILL, normal pending warning stopped failed",
     "SAVEPOINT, normal warning",
     "REMOVE, normal pending warning stopped failed finished removed"
   })

@@ -4,9 +4,11 @@ import static io.tideline.core.destination.Confirmation.EVERYTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.core.destination.Confirmation;
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConfirmationsTest {
@@ -55,6 +57,10 @@ class ConfirmationsTest {
 
   private static Progress at(long ts) {
     return new Progress(
-        ts, null, false, new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
+        ts,
+        null,
+        false,
+        new Coverage(0, 0, List.of()),
+        new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
   }
 }

@@ -76,6 +76,7 @@ public final class BatchTypes {
     Fields.writeOptional(batch.change(), BatchTypes::writeChange, out);
     out.writeLong(batch.completeThrough());
     Fields.writeString(batch.key(), out);
+    Fields.writeOptional(batch.slice(), SliceMark::write, out);
   }
 
   private static ChangeBatch read(DataInput in) throws IOException {
@@ -88,7 +89,8 @@ public final class BatchTypes {
         in.readBoolean(),
         Fields.readOptional(BatchTypes::readChange, in),
         in.readLong(),
-        Fields.readString(in));
+        Fields.readString(in),
+        Fields.readOptional(SliceMark::read, in));
   }
 
   private static void writeDdl(Ddl ddl, DataOutput out) throws IOException {

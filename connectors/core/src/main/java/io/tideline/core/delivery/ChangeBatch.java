@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *     transaction above it is still open. Zero for existing rows. Once a completed Flink checkpoint
  *     holds all of those, an empty batch is complete through their ts
  * @param key what brought it to its subtask: the name, except for existing rows
+ * @param slice follows the rows. A batch that has one has no schema change
  */
 public record ChangeBatch(
     String name,
@@ -26,7 +27,8 @@ public record ChangeBatch(
     boolean existing,
     @Nullable SchemaChange change,
     long completeThrough,
-    String key) {
+    String key,
+    @Nullable SliceMark slice) {
   /** One that is keyed by its name. */
   public ChangeBatch(
       String name,
@@ -36,7 +38,7 @@ public record ChangeBatch(
       boolean existing,
       @Nullable SchemaChange change,
       long completeThrough) {
-    this(name, previous, schema, rows, existing, change, completeThrough, name);
+    this(name, previous, schema, rows, existing, change, completeThrough, name, null);
   }
 
   /** Ends what a name that has left the feed may have left open. */

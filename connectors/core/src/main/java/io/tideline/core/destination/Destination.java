@@ -1,5 +1,6 @@
 package io.tideline.core.destination;
 
+import io.tideline.codec.catalog.ReloadRule;
 import io.tideline.codec.catalog.TableDefinition;
 import java.time.Duration;
 import java.util.Collection;
@@ -40,6 +41,11 @@ public interface Destination {
   /** Why a feed's state would not fit other settings, with the next step; null if it would. */
   default @Nullable String refusalOfChangeTo(Destination next) {
     return null;
+  }
+
+  /** Whether a backfill empties the table first, as {@link ReloadRule#reloadsToBackfill} says. */
+  default boolean emptiesToBackfill(TableDefinition table) {
+    return false;
   }
 
   /**

@@ -19,8 +19,9 @@ public interface DestinationControl extends AutoCloseable {
    *
    * @param isNew false while the feed stands where this job began, and may still owe existing rows
    * @param last whether the feed goes no further
+   * @param coverage whether the tables have all their existing rows too
    */
-  record Cut(long ts, boolean isNew, boolean last) {}
+  record Cut(long ts, boolean isNew, boolean last, Coverage coverage) {}
 
   /** Called once, when this job's first checkpoint is confirmed. */
   default void cleanUpEarlierJobs() throws DestinationException, InterruptedException {}

@@ -9,6 +9,7 @@ import io.tideline.codec.schema.TableKeys;
 import io.tideline.codec.schema.TableName;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -82,6 +83,18 @@ public record TableView(
     return TableKeys.stored(table).filter(kept::containsAll).findFirst().orElse(List.of()).stream()
         .mapToInt(columns::indexOf)
         .toArray();
+  }
+
+  /**
+   * The column by which a destination finds all the rows of a range of TiKV's keys. Null unless an
+   * integer clusters the table, is shown as it is, and the table has no partitions.
+   */
+  public @Nullable ColumnInfo rangeColumn() {
+    ColumnInfo handle = TableKeys.integerHandle(table);
+    int place = handle == null ? -1 : columns.indexOf(handle);
+    return table.partitioned() || Arrays.binarySearch(shown, place) < 0 || masks.containsKey(place)
+        ? null
+        : handle;
   }
 
   /** The table's name in TiDB, which routing may have changed. */

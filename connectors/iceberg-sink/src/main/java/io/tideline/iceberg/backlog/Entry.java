@@ -1,6 +1,8 @@
 package io.tideline.iceberg.backlog;
 
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.Handles;
+import io.tideline.core.delivery.SliceMark;
 import io.tideline.state.RowBlock;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StoredFormat;
@@ -8,12 +10,15 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One item of a table name's backlog. Those of a name are in commit order. */
 public sealed interface Entry {
+  /** Version 2 adds slices, and reads as version 1 does. */
   StoredFormat<Entry> FORMAT =
-      new StoredFormat<>("entry of an Iceberg table's backlog", Entry::write, Entry::read);
+      new StoredFormat<>(
+          "entry of an Iceberg table's backlog", Entry::write, Entry::read, Entry::read);
 
   /** The commit ts that the name is complete through once all before this entry is published. */
   long floor();
@@ -35,6 +40,22 @@ public sealed interface Entry {
     @Override
     public long floor() {
       return snapshotTs() - 1;
+    }
+  }
+
+  /** Further {@link Existing} entries follow, which are read just above {@code floor}. */
+  record Slice(long floor) implements Entry {}
+
+  /**
+   * Follows a slice's rows, and the commits at its ts. A load of one slice has none.
+   *
+   * @param partial whether the table still lacks rows
+   * @param replaced the rows that a backfill has sent again, or has found to be gone
+   */
+  record SliceEnd(long snapshotTs, boolean partial, List<Handles> replaced) implements Entry {
+    @Override
+    public long floor() {
+      return snapshotTs - 1;
     }
   }
 
@@ -106,8 +127,13 @@ public sealed interface Entry {
       out.writeByte('d');
       out.writeLong(removal.ts);
       Fields.writeOptional(removal.heir, Fields::writeString, out);
+    } else if (entry instanceof SliceEnd end) {
+      out.writeByte('z');
+      out.writeLong(end.snapshotTs);
+      out.writeBoolean(end.partial);
+      Fields.writeList(end.replaced, SliceMark::writeHandles, out);
     } else {
-      out.writeByte('e');
+      out.writeByte(entry instanceof Slice ? 's' : 'e');
       out.writeLong(entry.floor());
     }
   }
@@ -119,6 +145,10 @@ public sealed interface Entry {
       case 'c' ->
           new Change(in.readLong(), Kind.of(in.readByte()), Head.readTable(in), in.readBoolean());
       case 'd' -> new Removal(in.readLong(), Fields.readOptional(Fields::readString, in));
+      case 's' -> new Slice(in.readLong());
+      case 'z' ->
+          new SliceEnd(
+              in.readLong(), in.readBoolean(), Fields.readList(SliceMark::readHandles, in));
       case 'e' -> new End(in.readLong());
       default -> throw new IOException("an entry is of no known kind");
     };

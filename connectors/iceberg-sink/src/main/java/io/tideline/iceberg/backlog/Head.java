@@ -21,7 +21,8 @@ public record Head(
   public static final Head NONE = new Head(null, 0, 0, null);
 
   /**
-   * @param ts that of the change which brought the table. Its rows are read just above it
+   * @param ts that of the change which brought the table, or the last before a later slice. Its
+   *     rows are read just above it
    * @param floor what the name is complete through until the load is published
    * @param layout null until the first files are staged
    */
@@ -37,6 +38,13 @@ public record Head(
    * @param schema in Iceberg's JSON, as is {@code spec}
    */
   public record Layout(String location, String filePrefix, String schema, String spec) {}
+
+  /**
+   * Whether the load adds to a published table. One that replaces the table has published nothing.
+   */
+  public boolean isInLaterSlice() {
+    return load != null && published > 0;
+  }
 
   public Head publishedAt(long ts) {
     return new Head(table, Math.max(published, ts), tagged, load);

@@ -13,6 +13,12 @@ public final class Marks {
   /** In a snapshot's summary: the TSO at which the snapshot equals TiDB's table. */
   public static final String TIDB_TS = PREFIX + "tidb-ts";
 
+  /**
+   * In a snapshot's summary and as a table property, only while the table lacks existing rows: the
+   * TSO of the last slice that it has.
+   */
+  public static final String PARTIAL = PREFIX + "partial-ts";
+
   /** A table property: the id of the feed that writes the table. */
   public static final String FEED = PREFIX + "feed";
 

@@ -1,11 +1,14 @@
 package io.tideline.iceberg.publish;
 
 import io.tideline.core.destination.Feed;
+import io.tideline.core.destination.SendMetrics;
 import io.tideline.iceberg.config.IcebergSettings;
 import io.tideline.iceberg.config.Lake;
 import io.tideline.iceberg.upkeep.Upkeep;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.iceberg.DataFile;
 
 /**
  * What all tables of a subtask publish with. Any thread may use it.
@@ -21,4 +24,10 @@ public record Context(
     Upkeep upkeep,
     ExecutorService loaders,
     long memory,
-    LongAdder snapshots) {}
+    LongAdder snapshots,
+    SendMetrics sent) {
+  /** Counts the data files of a commit. */
+  void onCommitted(List<DataFile> files) {
+    files.forEach(file -> sent.onSent(file.recordCount(), file.fileSizeInBytes()));
+  }
+}

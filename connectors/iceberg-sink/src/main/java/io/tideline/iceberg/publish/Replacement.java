@@ -3,13 +3,9 @@ package io.tideline.iceberg.publish;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.core.Failures;
-import io.tideline.iceberg.backlog.Cursor;
-import io.tideline.iceberg.backlog.Entry;
 import io.tideline.iceberg.backlog.Head;
 import io.tideline.iceberg.config.Marks;
 import io.tideline.iceberg.config.TableLayout;
-import io.tideline.iceberg.types.RowRecords;
-import io.tideline.state.RawRow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +14,6 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -32,7 +27,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.JsonUtil;
 import org.apache.iceberg.util.PropertyUtil;
@@ -44,9 +38,8 @@ import org.jspecify.annotations.Nullable;
  * Iceberg's REPLACE TABLE, earlier snapshots and tags stay readable.
  */
 final class Replacement {
+
   private final Context context;
-  private final TableVersion version;
-  private final Stamp stamp;
   private final Table table;
   private final Consumer<AppendFiles> publish;
 
@@ -60,9 +53,8 @@ final class Replacement {
       TableVersion version,
       Stamp stamp,
       Head.@Nullable Layout staged) {
+
     this.context = context;
-    this.version = version;
-    this.stamp = stamp;
     TableLayout configured = context.settings().layoutOf(version.view.source());
     Schema schema =
         staged == null ? version.mapping.schema() : SchemaParser.fromJson(staged.schema());
@@ -89,7 +81,8 @@ final class Replacement {
       table = creation.table();
       publish =
           files -> {
-            files.set(Marks.TIDB_TS, Long.toString(stamp.ts())).commit();
+            stamp.summary().forEach(files::set);
+            files.commit();
             creation.commitTransaction();
           };
     } else {
@@ -114,35 +107,17 @@ final class Replacement {
         PartitionSpecParser.toJson(table.spec()));
   }
 
-  /**
-   * Writes the existing rows at the cursor, up to the first other entry, and returns their files in
-   * Iceberg's JSON. Several threads may call it at once.
-   */
-  List<String> stage(Cursor cursor) throws Exception {
-    RowRecords records = version.mapping.records(table.schema());
-    try (FileSet<DataFile> files = FileSet.ofRows(table, context.memory())) {
-      for (;
-          cursor.entry() instanceof Entry.Existing entry && entry.snapshotTs() == stamp.ts();
-          cursor.pass()) {
-        for (RawRow row : entry.rows()) {
-          byte[] value = Objects.requireNonNull(row.value());
-          Record record = version.convert(row, value, records::record);
-          files.write(record, () -> record, value.length);
-        }
-      }
-      return files.finish().stream()
-          .map(file -> ContentFileParser.toJson(file, table.spec()))
-          .toList();
-    }
+  /** To write the new life's files for. */
+  Table table() {
+    return table;
   }
 
   void commit(List<String> stagedFiles) {
     AppendFiles append = table.newAppend();
-    for (String json : stagedFiles) {
-      append.appendFile(
-          (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, table.specs())));
-    }
+    List<DataFile> files = StagedFiles.parse(table, stagedFiles);
+    files.forEach(append::appendFile);
     publish.accept(append);
+    context.onCommitted(files);
   }
 
   /**

@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Future;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -115,7 +115,7 @@ public final class Round {
   private @Nullable Outcome step() throws Exception {
     Head.Load load = head.load();
     if (load != null) {
-      return load(load);
+      return head.isInLaterSlice() ? laterSlice(load) : load(load);
     }
     Entry entry = cursor.entry();
     if (entry == null) {
@@ -130,6 +130,14 @@ public final class Round {
     }
     if (entry instanceof Entry.Change change) {
       return change(change);
+    }
+    if (entry instanceof Entry.Slice slice) {
+      beginSlice(slice.floor());
+      return null;
+    }
+    if (entry instanceof Entry.SliceEnd end) {
+      endSlice(end);
+      return null;
     }
     if (entry instanceof Entry.Removal removal) {
       if (!remove(removal.ts(), removal.heir())) {
@@ -207,7 +215,7 @@ public final class Round {
     // A feed that begins without existing rows goes on with the table that it has left.
     boolean goesOn = change.kind() == Entry.Kind.KEEP && old != null && old.stamp().ts() > 0;
     if (old == null || !(goesOn || old.stamp().hasChangeAt(ts))) {
-      new Replacement(context, old, after, new Stamp(ts, ts), null).commit(List.of());
+      new Replacement(context, old, after, new Stamp(ts, ts, 0), null).commit(List.of());
       onSnapshot();
     }
     pass(new Head(change.table(), 0, change.floor(), null));
@@ -229,66 +237,134 @@ public final class Round {
     return null;
   }
 
-  /** Stages the existing rows that have come, and publishes the load if they were the last. */
+  /**
+   * Stages the existing rows that have come, and publishes the first slice if they were its last.
+   */
   private @Nullable Outcome load(Head.Load load) throws Exception {
+    long ts = load.snapshotTs();
     Target old = Target.find(context, version().id);
     Replacement replacement = null;
-    if (old == null || old.stamp().ts() < load.snapshotTs()) {
+    if (old == null || old.stamp().ts() < ts) {
       replacement =
-          new Replacement(
-              context, old, version(), new Stamp(load.snapshotTs(), load.ts()), load.layout());
-      stage(replacement, load);
+          new Replacement(context, old, version(), new Stamp(ts, load.ts(), 0), load.layout());
+      stage(replacement.table(), new Head.Load(load.ts(), load.floor(), replacement.layout()));
     } else {
-      while (cursor.entry() instanceof Entry.Existing) {
-        cursor.pass();
-      }
-      advance(head);
+      skipExisting();
     }
     Entry next = cursor.entry();
     if (next instanceof Entry.Existing) {
       throw unexpected("existing rows of another snapshot");
     }
-    if (next == null && extent.completeThrough() < load.snapshotTs()) {
+    if (next == null && extent.completeThrough() < ts) {
       return Outcome.DONE;
     }
-    boolean abandoned = next instanceof Entry.End && next.floor() < load.snapshotTs();
+    boolean abandoned = next instanceof Entry.End && next.floor() < ts;
     if (replacement != null && !abandoned) {
+      if (next instanceof Entry.SliceEnd end && end.partial()) {
+        replacement =
+            new Replacement(
+                context, old, version(), new Stamp(ts, load.ts(), ts), replacement.layout());
+      }
       replacement.commit(backlog.stagedFiles());
       onSnapshot();
     }
-    advance(head.with((Head.Load) null).publishedAt(load.snapshotTs()));
+    advance(head.with((Head.Load) null).publishedAt(ts));
     return null;
   }
 
-  private void stage(Replacement replacement, Head.Load load) throws Exception {
-    long from = cursor.number();
-    long count = extent.end() - from;
-    long parts = Math.max(1, Math.min(Math.min(MOST_PARTS, count), extent.bytes() / PART_BYTES));
-    List<Cursor> cursors = new ArrayList<>();
-    List<Future<List<String>>> written = new ArrayList<>();
-    for (int part = 0; part < parts; part++) {
-      Cursor share =
-          new Cursor(backlog, from + count * part / parts, from + count * (part + 1) / parts);
-      cursors.add(share);
-      written.add(context.loaders().submit(() -> replacement.stage(share)));
+  private void beginSlice(long ts) throws Exception {
+    Target table = intact();
+    if (table != null) {
+      tag(ts);
+      // The staged files are in no snapshot, so upkeep would take them for orphans.
+      context.upkeep().forget(version().id);
+      pass(head.publishedAt(table.stamp().ts()).with(new Head.Load(ts, ts, null)));
     }
-    List<String> files = new ArrayList<>();
-    for (Future<List<String>> part : written) {
-      files.addAll(part.get());
+  }
+
+  /**
+   * Stages the existing rows that have come, and adds them to the table once the slice has ended.
+   */
+  private @Nullable Outcome laterSlice(Head.Load load) throws Exception {
+    long ts = load.snapshotTs();
+    Target table = intact();
+    if (table == null) {
+      advance(head.with((Head.Load) null));
+      return null;
     }
-    // A load's entries are consecutive, so the parts that found some have passed them all.
-    long to =
-        cursors.stream()
-            .filter(part -> part.passedBytes() > 0)
-            .mapToLong(Cursor::number)
-            .max()
-            .orElse(from);
-    if (to > from) {
-      head = head.with(new Head.Load(load.ts(), load.floor(), replacement.layout()));
-      backlog.advance(head, to, cursors.stream().mapToLong(Cursor::passedBytes).sum(), files);
-      cursor = new Cursor(backlog, to, extent.end());
+    Stamp stamp = table.stamp();
+    boolean due = Math.max(stamp.ts(), stamp.partialTs()) < ts;
+    if (due) {
+      checkColumns(table);
+      stage(table.draft(stamp, base -> base), load);
+    } else {
+      skipExisting();
+    }
+    Cursor ahead = cursor.fork();
+    while (ahead.entry() instanceof Entry.Rows) {
+      ahead.pass();
+    }
+    if (ahead.entry() == null) {
+      return Outcome.DONE;
+    }
+    if (ahead.entry() instanceof Entry.SliceEnd end) {
+      if (due) {
+        publishSlice(table, end, ahead.number() > cursor.number());
+      }
+    } else if (ahead.entry() instanceof Entry.End) {
+      skipTo(ahead.number());
+    } else {
+      throw unexpected("a slice without an end");
+    }
+    advance(head.with((Head.Load) null).publishedAt(table.stamp().ts()));
+    return null;
+  }
+
+  /**
+   * @param beforeRows whether commits at the slice's ts follow. The table is whole only after those
+   */
+  private void publishSlice(Target table, Entry.SliceEnd end, boolean beforeRows) throws Exception {
+    List<String> files = backlog.stagedFiles();
+    if (table.stamp().partialTs() == 0 && end.replaced().isEmpty() && !files.isEmpty()) {
+      throw unexpected("existing rows that it has already");
+    }
+    long ts = end.snapshotTs();
+    Stamp next =
+        new Stamp(
+            beforeRows ? ts - 1 : ts,
+            table.stamp().schemaTs(),
+            beforeRows || end.partial() ? ts : 0);
+    TableCommits.slice(context, table, version(), next, files, end.replaced());
+    onSnapshot();
+  }
+
+  private void endSlice(Entry.SliceEnd end) throws Exception {
+    Target table = head.table() == null ? null : target();
+    if (table != null && !end.partial() && table.stamp().partialTs() == end.snapshotTs()) {
+      Stamp whole = new Stamp(end.snapshotTs(), table.stamp().schemaTs(), 0);
+      TableCommits.slice(context, table, version(), whole, List.of(), List.of());
+      onSnapshot();
+    }
+    pass(head);
+  }
+
+  private void stage(Table table, Head.Load load) throws Exception {
+    StagedFiles staged =
+        StagedFiles.write(
+            context, table, version(), load.snapshotTs(), backlog, cursor.number(), extent);
+    if (staged.to() > cursor.number()) {
+      head = head.with(load);
+      backlog.advance(head, staged.to(), staged.freed(), staged.files());
+      cursor = new Cursor(backlog, staged.to(), extent.end());
       freed = 0;
     }
+  }
+
+  private void skipExisting() throws Exception {
+    while (cursor.entry() instanceof Entry.Existing) {
+      cursor.pass();
+    }
+    advance(head);
   }
 
   /**
@@ -330,7 +406,7 @@ public final class Round {
       }
       // The stamp comes first, so a table under its new name always shows that it has arrived.
       if (!waiting.stamp().hasChangeAt(ts)) {
-        Stamp next = new Stamp(ts, ts);
+        Stamp next = waiting.stamp().afterChange(ts);
         waiting.commit(waiting.draft(next, base -> base).newAppend(), next);
         onSnapshot();
       }
@@ -343,7 +419,10 @@ public final class Round {
     return true;
   }
 
-  /** Tags the syncpoints up to {@code ts}. The name must have no unpublished change up to there. */
+  /**
+   * Tags the syncpoints up to {@code ts}, unless the table lacks rows. The name must have no
+   * unpublished change up to there.
+   */
   private void tag(long ts) throws Exception {
     IcebergSettings.Syncpoints syncpoints = context.settings().syncpoints();
     if (syncpoints == null || head.table() == null || syncpoints.after(head.tagged()) > ts) {
@@ -363,7 +442,9 @@ public final class Round {
     // In a replay the table is past some of them, which were tagged before it moved on.
     long after = Math.max(Math.max(head.tagged(), expired), table.stamp().ts() - 1);
     List<String> tags = new ArrayList<>();
-    for (long point = syncpoints.after(after); point <= ts; point = syncpoints.after(point)) {
+    for (long point = syncpoints.after(after);
+        point <= ts && table.stamp().partialTs() == 0;
+        point = syncpoints.after(point)) {
       tags.add(Marks.syncpointTag(point));
     }
     table.tag(tags);

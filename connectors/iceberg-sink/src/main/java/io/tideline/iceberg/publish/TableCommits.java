@@ -1,5 +1,7 @@
 package io.tideline.iceberg.publish;
 
+import io.tideline.codec.key.Handles;
+import io.tideline.codec.schema.ColumnInfo;
 import io.tideline.codec.schema.TableName;
 import io.tideline.core.Failures;
 import io.tideline.iceberg.backlog.Cursor;
@@ -7,12 +9,17 @@ import io.tideline.iceberg.types.Evolution;
 import io.tideline.iceberg.types.RowRecords;
 import io.tideline.iceberg.types.TableMapping;
 import io.tideline.iceberg.upkeep.Anchor;
+import io.tideline.iceberg.upkeep.LiveRows;
 import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -25,8 +32,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 
-/** The snapshots that build on a table's rows: of row changes, and of a schema change. */
+/** The snapshots that build on a table's rows: of row changes, a schema change or a slice. */
 final class TableCommits {
   private TableCommits() {}
 
@@ -42,7 +51,7 @@ final class TableCommits {
             .anyMatch(filter -> filter.matcher().matches(source.database(), source.table()));
     // A delete reaches the partitions of another spec only if it has no partition itself.
     boolean global = upsert || target.hasOlderPartitions();
-    Stamp next = new Stamp(window.ts(), target.stamp().schemaTs());
+    Stamp next = new Stamp(window.ts(), target.stamp().schemaTs(), target.stamp().partialTs());
     Table table = target.draft(next, base -> global ? withGlobalSpec(base) : base);
     RowRecords records = version.mapping.records(table.schema());
     try (FileSet<DataFile> rows = FileSet.ofRows(table, context.memory());
@@ -77,7 +86,7 @@ final class TableCommits {
               }
             }
           });
-      commit(target, table, next, rows.finish(), deletes.finish());
+      commit(context, target, table, next, rows.finish(), deletes.finish());
     }
   }
 
@@ -100,7 +109,7 @@ final class TableCommits {
     if (evolution.isEmpty() && lost.isEmpty()) {
       return false;
     }
-    Stamp next = new Stamp(ts, ts);
+    Stamp next = target.stamp().afterChange(ts);
     Schema schema = evolution.applyTo(target.draft(next, base -> base).updateSchema()).apply();
     for (PartitionField field : PartitionNames.takenIn(schema, target.metadata()).toList()) {
       if (schema.findField(field.sourceId()) != null
@@ -122,12 +131,65 @@ final class TableCommits {
                     ? withSchema(base, schema)
                     : withGlobalSpec(withSchema(base, schema)));
     commit(
+        context,
         target,
         table,
         next,
         List.of(),
         lost.isEmpty() ? List.of() : partitionDeletes(table, lost, context.memory()));
     return true;
+  }
+
+  /**
+   * Adds a later slice's rows, in place of those that the table has in the ranges of a backfill.
+   */
+  static void slice(
+      Context context,
+      Target target,
+      TableVersion version,
+      Stamp next,
+      List<String> staged,
+      List<Handles> replaced)
+      throws IOException {
+    ColumnInfo key = version.view.rangeColumn();
+    boolean replaces = key != null && !replaced.isEmpty();
+    Table table = target.draft(next, base -> replaces ? withGlobalSpec(base) : base);
+    commit(
+        context,
+        target,
+        table,
+        next,
+        StagedFiles.parse(table, staged),
+        key != null && replaces ? rangeDeletes(table, key, replaced, context.memory()) : List.of());
+  }
+
+  /** An equality delete cannot name a range, so it names each key that the table has there. */
+  private static List<DeleteFile> rangeDeletes(
+      Table table, ColumnInfo column, List<Handles> ranges, long memory) throws IOException {
+    Schema key = new Schema(table.schema().asStruct().field(column.name()));
+    NavigableMap<Long, Handles> byFirst = new TreeMap<>();
+    ranges.forEach(range -> byFirst.put(range.first(), range));
+    long lowest = byFirst.firstKey();
+    Expression files =
+        column.type().unsigned() && lowest < 0
+            ? Expressions.alwaysTrue()
+            : Expressions.and(
+                Expressions.greaterThanOrEqual(column.name(), lowest),
+                Expressions.lessThanOrEqual(column.name(), byFirst.lastEntry().getValue().last()));
+    try (FileSet<DeleteFile> deletes = FileSet.ofDeletes(table, globalSpec(table), key, memory)) {
+      new LiveRows(table, table.currentSnapshot(), files)
+          .read(
+              key,
+              record -> {
+                long handle = ((Number) record.get(0)).longValue();
+                Map.Entry<Long, Handles> range = byFirst.floorEntry(handle);
+                if (range != null && range.getValue().contains(handle)) {
+                  ThrowingRunnable.unchecked(() -> deletes.write(record, () -> record, Long.BYTES))
+                      .run();
+                }
+              });
+      return deletes.finish();
+    }
   }
 
   private static List<DeleteFile> partitionDeletes(Table table, List<Long> physicalIds, long memory)
@@ -144,7 +206,12 @@ final class TableCommits {
   }
 
   private static void commit(
-      Target target, Table table, Stamp next, List<DataFile> rows, List<DeleteFile> deletes) {
+      Context context,
+      Target target,
+      Table table,
+      Stamp next,
+      List<DataFile> rows,
+      List<DeleteFile> deletes) {
     if (deletes.isEmpty()) {
       AppendFiles append = table.newAppend();
       rows.forEach(append::appendFile);
@@ -158,6 +225,7 @@ final class TableCommits {
       deletes.forEach(delta::addDeletes);
       target.commit(delta, next);
     }
+    context.onCommitted(rows);
   }
 
   /** A spec or a sort order, such as another engine may have set, cannot outlive its column. */

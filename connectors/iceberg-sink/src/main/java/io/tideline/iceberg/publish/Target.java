@@ -4,6 +4,7 @@ import io.tideline.core.Failures;
 import io.tideline.core.destination.Feed;
 import io.tideline.iceberg.config.Marks;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -101,6 +102,10 @@ final class Target {
               }
               return TableMetadata.buildFrom(changes.apply(base))
                   .setProperties(next.properties(feed))
+                  .removeProperties(
+                      next.partialTs() == 0 && base.properties().containsKey(Marks.PARTIAL)
+                          ? Set.of(Marks.PARTIAL)
+                          : Set.of())
                   .build();
             })
         .table(id.toString());
@@ -108,7 +113,7 @@ final class Target {
 
   /** Commits a snapshot of a {@link #draft}. */
   void commit(SnapshotUpdate<?> snapshot, Stamp next) {
-    snapshot.set(Marks.TIDB_TS, Long.toString(next.ts()));
+    next.summary().forEach(snapshot::set);
     snapshot.commit();
     stamp = next;
   }

@@ -23,6 +23,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DataFileSet;
 import org.apache.iceberg.util.PropertyUtil;
@@ -56,7 +57,7 @@ public final class Compaction {
             table.properties(),
             TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
             TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-    rows = new LiveRows(table, start, keyBytes);
+    rows = new LiveRows(table, start, Expressions.alwaysTrue(), keyBytes);
     out = new NewFiles(table, rows, targetBytes);
   }
 

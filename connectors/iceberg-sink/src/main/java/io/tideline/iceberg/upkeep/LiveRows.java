@@ -25,6 +25,8 @@ import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -50,14 +52,19 @@ public final class LiveRows {
   private final TextBuffer key = new TextBuffer();
 
   public LiveRows(Table table, Snapshot snapshot) {
-    this(table, snapshot, KEY_BYTES);
+    this(table, snapshot, Expressions.alwaysTrue());
   }
 
-  LiveRows(Table table, Snapshot snapshot, long keyBytes) {
+  /** Only those of the files that may have a row which meets a condition. */
+  public LiveRows(Table table, Snapshot snapshot, Expression condition) {
+    this(table, snapshot, condition, KEY_BYTES);
+  }
+
+  LiveRows(Table table, Snapshot snapshot, Expression condition, long keyBytes) {
     this.table = table;
     this.keyBytes = keyBytes;
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+        table.newScan().useSnapshot(snapshot.snapshotId()).filter(condition).planFiles()) {
       tasks.forEach(files::add);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -65,6 +65,12 @@ public final class IcebergCopy implements Copy {
   public Copy of(TableView view) throws DestinationException {
     try {
       Table found = lake.find(Lake.identifier(view.database(), view.table().name()));
+      if (found != null && found.properties().containsKey(Marks.PARTIAL)) {
+        throw new DestinationException(
+            "Table %s is still being loaded. Verify once tideline query shows no load."
+                .formatted(view.source().quoted()),
+            true);
+      }
       return new IcebergCopy(lake, found == null ? ts : Math.max(ts, Marks.tsOf(found)), found);
     } catch (RuntimeException e) {
       throw lake.explained(e);

@@ -6,6 +6,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.delivery.ChangeBatch;
+import io.tideline.core.delivery.SliceMark;
 import io.tideline.core.delivery.TableSchema;
 import io.tideline.iceberg.backlog.Entry;
 import java.util.ArrayList;
@@ -23,6 +24,16 @@ record Arrivals(Reloads reloads) implements FlatMapFunction<ChangeBatch, Arrival
     if (!batch.rows().isEmpty()) {
       entries.add(
           batch.existing() ? new Entry.Existing(batch.rows()) : new Entry.Rows(batch.rows()));
+    }
+    SliceMark slice = batch.slice();
+    if (SliceMark.BEGINS.equals(slice)) {
+      entries.add(new Entry.Slice(batch.completeThrough()));
+    } else if (slice != null && !batch.existing()) {
+      entries.add(
+          new Entry.SliceEnd(
+              batch.completeThrough(),
+              slice.kind() == SliceMark.Kind.ENDS_PARTIAL,
+              slice.replaced()));
     }
     SchemaChange change = batch.change();
     if (change != null) {

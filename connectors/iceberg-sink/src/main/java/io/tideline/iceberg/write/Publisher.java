@@ -3,6 +3,7 @@ package io.tideline.iceberg.write;
 import io.tideline.core.destination.Confirmation;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
+import io.tideline.core.destination.SendMetrics;
 import io.tideline.iceberg.backlog.Backlog;
 import io.tideline.iceberg.backlog.Entry;
 import io.tideline.iceberg.backlog.Head;
@@ -85,7 +86,8 @@ final class Publisher implements AutoCloseable {
             new Upkeep(settings),
             Executors.newFixedThreadPool(Round.MOST_PARTS, Threads.named("iceberg-load")),
             memory,
-            snapshots);
+            snapshots,
+            new SendMetrics(metrics));
     metrics.gauge("unpublishedBytes", bytes::get);
     metrics.gauge("snapshotsCommitted", snapshots::sum);
     metrics.gauge("upkeepFailures", context.upkeep()::failures);

@@ -16,7 +16,7 @@ import io.tideline.iceberg.types.TableMapping;
 import java.util.Arrays;
 
 /** The schema changes that Iceberg cannot express. The source sends such a table's rows anew. */
-record Reloads(IcebergSettings settings) implements ReloadRule {
+public record Reloads(IcebergSettings settings) implements ReloadRule {
   @Override
   public boolean reloads(DdlType type, TableDefinition before, TableDefinition after) {
     TableInfo old = TableInfo.parse(before.json());
@@ -35,6 +35,17 @@ record Reloads(IcebergSettings settings) implements ReloadRule {
             || changesRows(after.database(), old, now);
       }
     };
+  }
+
+  @Override
+  public boolean reloadsToBackfill(TableDefinition table) {
+    try {
+      return settings.rules().viewOf(table.database(), TableInfo.parse(table.json())).rangeColumn()
+          == null;
+    } catch (UnfitTableException e) {
+      // The table's next row ends the feed.
+      return false;
+    }
   }
 
   /** Whether a renamed table's Iceberg table can be renamed too. */

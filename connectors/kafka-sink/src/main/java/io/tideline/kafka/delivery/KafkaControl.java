@@ -1,9 +1,13 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.core.destination.Coverage;
 import io.tideline.core.destination.DestinationControl;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Upstream;
+import io.tideline.kafka.route.TopicRoute;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Shows confirmed progress to consumers as watermarks, and ends what earlier jobs left open. */
@@ -13,6 +17,7 @@ public final class KafkaControl implements DestinationControl {
   private final WatermarkWriter watermarks;
   private final KafkaProbe probe;
   private long lastWatermark;
+  private List<String> lastLoading = List.of();
 
   public KafkaControl(KafkaTarget target, Upstream upstream) {
     transactions = new Transactions(target);
@@ -28,9 +33,20 @@ public final class KafkaControl implements DestinationControl {
 
   @Override
   public void mark(Cut cut) throws InterruptedException {
-    if (cut.isNew() && cut.ts() > lastWatermark && watermarks.isWanted()) {
-      watermarks.write(cut.ts(), topics.at(cut.ts(), cut.last()));
-      lastWatermark = cut.ts();
+    Coverage coverage = cut.coverage();
+    List<String> loading = coverage.loading();
+    long ts = coverage.othersTs();
+    if (loading == null
+        || !(cut.isNew() || ts > cut.ts())
+        || (ts == lastWatermark && loading.equals(lastLoading))
+        || !watermarks.isWanted()) {
+      return;
+    }
+    Set<TopicRoute> withheld = topics.ofLoading(loading, cut.ts(), ts);
+    if (withheld != null) {
+      watermarks.write(ts, topics.at(ts, cut.last()), withheld);
+      lastWatermark = ts;
+      lastLoading = loading;
     }
   }
 

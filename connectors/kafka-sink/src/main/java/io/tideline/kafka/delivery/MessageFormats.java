@@ -17,7 +17,7 @@ public record MessageFormats(SinkSettings settings, Feed feed, KafkaTopics topic
         settings,
         feed.decoding(),
         topics,
-        new TopicGuard(topics, feed.upstream(), settings.routes()));
+        new TopicGuard(topics, feed.upstream(), settings.routes(), feed.epoch()));
   }
 
   @Override

@@ -1,10 +1,17 @@
 package io.tideline.kafka.delivery;
 
+import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.Names;
+import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.destination.Upstream;
 import io.tideline.kafka.route.TopicRoute;
 import io.tideline.kafka.route.TopicRules;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The topics that the dispatchers choose for the captured tables, which all need watermarks. They
@@ -20,6 +27,7 @@ final class TableTopics {
   private final Upstream upstream;
   private final TopicRules rules;
   private Set<TopicRoute> current = Set.of();
+  private Map<String, Set<TopicRoute>> loading = Map.of();
   private long restUntil = System.nanoTime();
 
   TableTopics(Upstream upstream, TopicRules rules) {
@@ -46,5 +54,33 @@ final class TableTopics {
     due.addAll(found);
     current = found;
     return due;
+  }
+
+  /**
+   * The topics that carry some names, which have their tables between two timestamps. Null if that
+   * may be any topic. Blocks.
+   */
+  @Nullable Set<TopicRoute> ofLoading(List<String> names, long fromTs, long toTs) {
+    if (names.isEmpty() || !rules.namesTopics()) {
+      return names.isEmpty() ? Set.of() : null;
+    }
+    if (!loading.keySet().containsAll(names)) {
+      Map<String, Set<TopicRoute>> found = new HashMap<>();
+      for (long ts : List.of(fromTs, toTs)) {
+        for (TableDefinition table : upstream.tablesAt(ts)) {
+          TableInfo info = TableInfo.parse(table.json());
+          String name = Names.key(table.database(), info.name());
+          if (names.contains(name)) {
+            found
+                .computeIfAbsent(name, unused -> new HashSet<>())
+                .add(rules.routeOf(info.sourceName(table.database())));
+          }
+        }
+      }
+      loading = found;
+    }
+    Set<TopicRoute> routes = new HashSet<>();
+    names.forEach(name -> routes.addAll(loading.getOrDefault(name, Set.of())));
+    return loading.keySet().containsAll(names) ? routes : null;
   }
 }

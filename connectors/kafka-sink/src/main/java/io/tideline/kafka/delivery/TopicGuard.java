@@ -17,10 +17,12 @@ public final class TopicGuard implements Newcomers {
   private final KafkaTopics topics;
   private final Upstream upstream;
   private final TopicRules rules;
+  private final long epoch;
   private List<TopicRoute> recent = List.of();
   private long recentTs;
 
-  public TopicGuard(KafkaTopics topics, Upstream upstream, TopicRules rules) {
+  public TopicGuard(KafkaTopics topics, Upstream upstream, TopicRules rules, long epoch) {
+    this.epoch = epoch;
     this.topics = topics;
     this.upstream = upstream;
     this.rules = rules;
@@ -41,6 +43,11 @@ public final class TopicGuard implements Newcomers {
         topics.takeSpare(route, earlier.get(0));
       }
     }
+  }
+
+  @Override
+  public boolean isAfterSubmission(long commitTs) {
+    return commitTs > epoch;
   }
 
   private List<TopicRoute> routesAt(long ts) {

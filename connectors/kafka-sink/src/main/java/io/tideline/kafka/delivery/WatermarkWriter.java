@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -42,13 +43,23 @@ public final class WatermarkWriter implements AutoCloseable {
     return protocol.watermark(0) != null;
   }
 
-  /** Blocks until every partition has the watermark: of the URI's topics, and of the tables'. */
-  public void write(long ts, Set<TopicRoute> tables) throws InterruptedException {
+  /**
+   * Blocks until every partition has the watermark: of the URI's topics, and of the tables'.
+   *
+   * @param withheld the topics of tables that are being loaded. Those tables' DDL is behind too
+   */
+  public void write(long ts, Set<TopicRoute> tables, Set<TopicRoute> withheld)
+      throws InterruptedException {
     // Before the producer asks for them, or the broker would create them with its own defaults.
     Set<String> names = new TreeSet<>();
-    topics.forgetAllBut(tables);
+    topics.forgetAllBut(
+        Stream.concat(tables.stream(), withheld.stream()).collect(Collectors.toSet()));
     Stream.concat(settings.topics().fixed().stream().map(TopicRoute::to), tables.stream())
         .forEach(route -> names.add(topics.get(route).name()));
+    withheld.forEach(route -> names.remove(topics.get(route).name()));
+    if (!withheld.isEmpty()) {
+      names.removeIf(name -> name.equals(settings.topics().ddlTopic()));
+    }
     boolean written = false;
     try {
       write(Objects.requireNonNull(protocol.watermark(ts)), names, connected());

@@ -90,6 +90,18 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
     if (change == null) {
       return;
     }
+    TableDefinition table = change.definition();
+    if (table != null
+        && batch.schema() == null
+        && change.ddl() == null
+        && !change.joint()
+        && newcomers.isAfterSubmission(change.commitTs())) {
+      // The filter has taken it in.
+      TopicRoute route = settings.routes().routesOf(List.of(table)).get(0);
+      if (route.isDerived()) {
+        newcomers.admit(route, change.commitTs());
+      }
+    }
     if (bootstraps == null) {
       announce(batch, change, out);
       return;

@@ -6,4 +6,9 @@ import io.tideline.kafka.route.TopicRoute;
 public interface Newcomers {
   /** May block. */
   void admit(TopicRoute route, long commitTs);
+
+  /** Whether a table that comes without a DDL at this ts was unknown when the job was submitted. */
+  default boolean isAfterSubmission(long commitTs) {
+    return false;
+  }
 }

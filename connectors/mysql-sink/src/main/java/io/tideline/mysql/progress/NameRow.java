@@ -2,6 +2,7 @@ package io.tideline.mysql.progress;
 
 import io.tideline.mysql.jdbc.Session;
 import java.sql.SQLException;
+import java.util.Map;
 
 /**
  * How far the schema changes and the load of one table name have come.
@@ -10,7 +11,7 @@ import java.sql.SQLException;
  * @param intentTs a change that is begun; zero for none
  * @param intentStep how many statements of that change are done
  * @param fingerprint the target's schema before the next one; empty if that was not sent
- * @param loadTs what its existing rows are read at
+ * @param loadTs what its existing rows, or their latest slice, are read at
  * @param loadedTs the same, once all of them are in
  * @param hadRows whether the table held rows before that load
  */
@@ -52,7 +53,10 @@ public record NameRow(
         == 1;
   }
 
-  /** Ends the loads that a confirmed timestamp covers, and forgets their key ranges. */
+  /**
+   * Ends the loads that a confirmed timestamp covers, and forgets their key ranges. No table may
+   * lack rows there.
+   */
   public static void endLoads(Session session, String feed, long confirmedTs) throws SQLException {
     for (String name :
         session.strings(
@@ -102,5 +106,21 @@ public record NameRow(
         hadRows,
         feed,
         name);
+  }
+
+  /**
+   * Notes later slices, by name and ts. The table may have had another name when its load began, so
+   * it counts as having had rows if any loading table has.
+   */
+  public static void beginSlices(Session session, String feed, Map<String, Long> slices)
+      throws SQLException {
+    boolean hadRows =
+        session.number(
+                "SELECT 1 FROM tideline_cdc.names WHERE feed = ? AND load_ts > loaded_ts AND had_rows > 0 LIMIT 1",
+                feed)
+            == 1;
+    for (Map.Entry<String, Long> slice : slices.entrySet()) {
+      beginLoad(session, feed, slice.getKey(), slice.getValue(), hadRows);
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.tideline.mysql.rows;
 
 import io.tideline.codec.CodecException;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.Handles;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.ColumnInfo;
@@ -56,6 +57,7 @@ public final class TableWriter {
   private final RowStatements ofAllColumns;
   private final GeneratedColumns generated;
   private final Lanes lanes;
+  private final Backfills backfills;
   private final boolean overwrites;
 
   public TableWriter(
@@ -75,6 +77,7 @@ public final class TableWriter {
     }
     ofAllColumns = new RowStatements(view, Set.of());
     generated = new GeneratedColumns(view);
+    backfills = new Backfills(settings);
     // A filter on row events makes the target differ on purpose.
     overwrites =
         settings.safeMode() || !settings.rules().eventsOf(view.source()).equals(RowEvents.ALL);
@@ -140,6 +143,17 @@ public final class TableWriter {
             .toList(),
         0,
         singly);
+  }
+
+  /** Deletes the rows that a page of a backfill replaces. */
+  public void clear(Session session, Handles range) throws SQLException {
+    for (String sql : backfills.deletions(view, range)) {
+      try {
+        session.execute(sql);
+      } catch (SQLException e) {
+        throw unlessOfSchema(e);
+      }
+    }
   }
 
   /** Whether a failure, of a statement or of TiDB's COMMIT, calls for sending the rows singly. */

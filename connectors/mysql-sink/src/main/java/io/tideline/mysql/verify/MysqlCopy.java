@@ -220,10 +220,14 @@ public final class MysqlCopy implements Copy {
     return true;
   }
 
-  /** The confirmed timestamp if nothing beyond it has been applied; else zero. */
+  /**
+   * The confirmed timestamp if nothing beyond it has been applied, and no rows are owed; else zero.
+   */
   private static long cutOf(Session session, String feed) throws SQLException {
     FeedRow row = FeedRow.read(session, feed);
-    return row == null || FeedRow.furthest(session, feed) > row.confirmedTs()
+    return row == null
+            || FeedRow.furthest(session, feed) > row.confirmedTs()
+            || NameRow.isAnyLoading(session, feed)
         ? 0
         : row.confirmedTs();
   }

@@ -1,5 +1,6 @@
 package io.tideline.mysql.write;
 
+import io.tideline.core.destination.Coverage;
 import io.tideline.core.destination.DestinationControl;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
@@ -44,10 +45,11 @@ final class MysqlControl implements DestinationControl {
       return;
     }
     try {
-      long syncTs = link.transaction(session -> confirm(session, cut.ts()));
+      boolean whole = cut.coverage().isWholeAt(cut.ts());
+      long syncTs = link.transaction(session -> confirm(session, cut.ts(), whole));
       MysqlSettings.Syncpoints syncpoints = settings.syncpoints();
-      if (syncpoints != null && syncTs != 0 && syncTs <= cut.ts()) {
-        mark(syncTs, syncpoints);
+      if (syncpoints != null && syncTs != 0 && syncTs <= cut.ts() && whole) {
+        mark(syncTs, syncpoints, cut.coverage());
       }
     } catch (SQLException e) {
       throw Errors.explained(settings.access(), e);
@@ -72,17 +74,20 @@ final class MysqlControl implements DestinationControl {
   }
 
   /** Returns the next syncpoint; zero if there is none, or the feed is no longer this job's. */
-  private long confirm(Session session, long ts) throws SQLException {
+  private long confirm(Session session, long ts, boolean whole) throws SQLException {
     FeedRow row = FeedRow.lock(session, feed.id());
     if (row == null || row.epoch() != feed.epoch()) {
       return 0;
     }
     FeedRow.confirm(session, feed.id(), ts);
-    NameRow.endLoads(session, feed.id(), ts);
+    if (whole) {
+      NameRow.endLoads(session, feed.id(), ts);
+    }
     return row.syncTs();
   }
 
-  private void mark(long primaryTs, MysqlSettings.Syncpoints syncpoints) throws SQLException {
+  private void mark(long primaryTs, MysqlSettings.Syncpoints syncpoints, Coverage coverage)
+      throws SQLException {
     long next = syncpoints.next(primaryTs, feed.upstream());
     String name = DEFAULT + "/" + feed.id();
     if (!hasSyncpointTable) {
@@ -103,7 +108,8 @@ final class MysqlControl implements DestinationControl {
               }
               FeedRow.moveSyncpoint(session, feed.id(), primaryTs, next);
               // An earlier job may have gone past it before this one set the hold.
-              if (FeedRow.furthest(session, feed.id()) > primaryTs) {
+              if (FeedRow.furthest(session, feed.id()) > primaryTs
+                  || !coverage.isWholeAt(primaryTs)) {
                 return 0L;
               }
               long ts = session.number("SELECT @@tidb_current_ts");

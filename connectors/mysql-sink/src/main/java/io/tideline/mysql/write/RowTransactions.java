@@ -1,6 +1,9 @@
 package io.tideline.mysql.write;
 
+import io.tideline.codec.key.Handles;
 import io.tideline.core.delivery.ChangeBatch;
+import io.tideline.core.delivery.SliceMark;
+import io.tideline.core.destination.SendMetrics;
 import io.tideline.mysql.config.MysqlSettings;
 import io.tideline.mysql.jdbc.Session;
 import io.tideline.mysql.progress.Applied;
@@ -35,18 +38,20 @@ final class RowTransactions {
   private final String feed;
   private final boolean locking;
   private final LongAdder rowsWritten = new LongAdder();
+  private final SendMetrics sent;
   private final LongAdder commits = new LongAdder();
 
   RowTransactions(String feed, MysqlSettings settings, MetricGroup metrics) {
     this.feed = feed;
     locking = !settings.optimistic();
+    sent = new SendMetrics(metrics);
     metrics.gauge("rowsWritten", rowsWritten::sum);
     metrics.gauge("transactionsCommitted", commits::sum);
   }
 
   void change(Slot slot, TableWriter writer, List<RowPool.Entry> rows) throws SQLException {
     commit(slot, locking, (session, singly) -> write(session, writer, rows, singly));
-    rowsWritten.add(rows.size());
+    onWritten(rows.size(), rows.stream().mapToLong(entry -> entry.row().bytes()).sum());
   }
 
   /** Its rows are not kept, so a failure restarts the job, which has them in its checkpoint. */
@@ -73,7 +78,7 @@ final class RowTransactions {
                 session.execute("ROLLBACK TO SAVEPOINT part");
                 write(session, writer, rows, true);
               }
-              rowsWritten.add(rows.size());
+              onWritten(rows.size(), rows.stream().mapToLong(entry -> entry.row().bytes()).sum());
             }
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -97,14 +102,28 @@ final class RowTransactions {
           if (name.loadedTs() < ts
               && name.changeTs() < ts
               && !Applied.hasRowAfter(session, feed, page.name(), ts)) {
-            writer.load(
-                session,
-                new LoadedRanges(feed, page.name(), ts).claim(session, rows),
-                name.hadRows(),
-                singly);
+            SliceMark resent = page.slice();
+            if (resent == null) {
+              writer.load(
+                  session,
+                  new LoadedRanges(feed, page.name(), ts).claim(session, rows),
+                  name.hadRows(),
+                  singly);
+            } else {
+              // The table stands still during a slice, so writing a page twice changes nothing.
+              for (Handles range : resent.replaced()) {
+                writer.clear(session, range);
+              }
+              writer.load(session, rows, true, singly);
+            }
           }
         });
-    rowsWritten.add(rows.size());
+    onWritten(rows.size(), page.rows().rowBytes());
+  }
+
+  private void onWritten(long rows, long bytes) {
+    rowsWritten.add(rows);
+    sent.onSent(rows, bytes);
   }
 
   private void commit(Slot slot, boolean locks, Rows rows) throws SQLException {

@@ -15,7 +15,6 @@ import io.tideline.core.Failures;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
-import io.tideline.core.rules.RowEvents;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.mysql.config.MysqlSettings;
 import io.tideline.mysql.jdbc.Errors;
@@ -24,6 +23,7 @@ import io.tideline.mysql.progress.NameRow;
 import io.tideline.mysql.progress.Parked;
 import io.tideline.mysql.progress.Slot;
 import io.tideline.mysql.rows.AddedMasks;
+import io.tideline.mysql.rows.Backfills;
 import io.tideline.mysql.schema.DdlText;
 import io.tideline.mysql.schema.Fingerprint;
 import io.tideline.mysql.schema.TableReview;
@@ -137,7 +137,7 @@ final class SchemaStep {
       return false;
     }
     if (table != null && opens) {
-      open(table);
+      open(table, row.changeTs() > 0);
     }
     if (table != null && followsDdl) {
       dropIndexes(table, vanishing);
@@ -309,11 +309,16 @@ final class SchemaStep {
         .forFlink();
   }
 
-  /** Readies a table that the feed takes up, or that {@code --resnapshot} sends anew. */
-  private void open(Translation table) throws SQLException {
+  /**
+   * Readies a table that the feed takes up, or that it sends anew.
+   *
+   * @param hadName whether the feed has written under this name before, and so owns what it left
+   *     there
+   */
+  private void open(Translation table, boolean hadName) throws SQLException {
     String sql = text.create(table);
     if (sql == null) {
-      if (before != null && mirrors(table)) {
+      if (hadName && change.bringsRows() && new Backfills(settings).mirrors(table.view())) {
         // A task that has been replaced must change nothing.
         intend(0, "");
         LOG.info("Emptying {} in the target, as its rows are sent anew.", change.name());
@@ -326,20 +331,6 @@ final class SchemaStep {
         sql,
         "create table " + table.name().quoted(),
         "Create it there by hand in a form that fits, or leave it out of the filter.");
-  }
-
-  /** False where the settings let the target keep rows that TiDB does not have. */
-  private boolean mirrors(Translation table) {
-    TableName name = table.view().source();
-    Ddl truncation =
-        new Ddl(
-            DdlType.TRUNCATE_TABLE.code(),
-            name.database(),
-            name.table(),
-            "TRUNCATE TABLE " + name.quoted());
-    return !settings.bdrMode()
-        && settings.rules().eventsOf(name).equals(RowEvents.ALL)
-        && !settings.rules().admittedSubjects(truncation).isEmpty();
   }
 
   /** Returns whether the table has rows that its load will meet. */

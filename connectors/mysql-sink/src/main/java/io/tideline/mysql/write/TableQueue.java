@@ -65,6 +65,7 @@ final class TableQueue {
   /** The commit ts of the transaction that is being streamed; zero for none. */
   private long openTs;
 
+  private boolean beforeSlice;
   private @Nullable TableWriter openWriter;
   private @Nullable CompletableFuture<Boolean> step;
   private long retryAt = System.nanoTime();
@@ -106,11 +107,16 @@ final class TableQueue {
   }
 
   /**
-   * Whether no checkpoint may pass it. Other subtasks begin a table's load after the checkpoint
-   * that follows its change, and a transaction that is being streamed is no longer in the backlog.
+   * Whether no checkpoint may pass it. Other subtasks begin a load or a slice after the checkpoint
+   * that follows its start, and a transaction that is being streamed is no longer in the backlog.
    */
   boolean isUrgent() {
-    return openTs != 0 || changes.stream().anyMatch(Pending::urgent);
+    return beforeSlice || openTs != 0 || changes.stream().anyMatch(Pending::urgent);
+  }
+
+  /** The slice's rows could meet older ones on a unique key, or lack a column. */
+  void drainForSlice() {
+    beforeSlice = true;
   }
 
   boolean isWaiting() {
@@ -189,6 +195,7 @@ final class TableQueue {
   }
 
   private void settle() throws Exception {
+    beforeSlice &= isWaiting();
     ChangeBatch head = backlog.peek();
     firstRowsTs = head == null || head.rows().isEmpty() ? 0 : head.rows().first().commitTs();
     backlog.settle();

@@ -2,6 +2,7 @@ package io.tideline.mysql.write;
 
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.delivery.Recent;
+import io.tideline.core.delivery.SliceMark;
 import io.tideline.core.delivery.TableSchema;
 import io.tideline.core.destination.Confirmation;
 import io.tideline.core.destination.Feed;
@@ -10,6 +11,7 @@ import io.tideline.mysql.jdbc.Link;
 import io.tideline.mysql.progress.Applied;
 import io.tideline.mysql.progress.Claim;
 import io.tideline.mysql.progress.FeedRow;
+import io.tideline.mysql.progress.NameRow;
 import io.tideline.mysql.progress.Parked;
 import io.tideline.mysql.progress.ProgressTables;
 import io.tideline.mysql.progress.Slot;
@@ -54,6 +56,10 @@ final class TargetWriter implements AutoCloseable {
   private final Set<String> waiting = new LinkedHashSet<>();
   private final Map<String, Applied> applied = new HashMap<>();
   private final Map<String, Parked> listed = new HashMap<>();
+
+  /** By name, the ts of each slice that has begun since the last checkpoint. */
+  private final Map<String, Long> begunSlices = new HashMap<>();
+
   private volatile long waitingBatches;
 
   /**
@@ -130,12 +136,16 @@ final class TargetWriter implements AutoCloseable {
       context.pool().await();
     }
     if (batch.existing()) {
-      if (!batch.rows().isEmpty()) {
+      if (!batch.rows().isEmpty() || batch.slice() != null) {
         context.pool().load(writerOf(batch), batch);
       }
       return;
     }
     TableQueue queue = queueOf(batch.name());
+    if (SliceMark.BEGINS.equals(batch.slice())) {
+      queue.drainForSlice();
+      begunSlices.put(batch.name(), batch.completeThrough() + 1);
+    }
     queue.accept(batch);
     if (queue.isWaiting()) {
       waiting.add(batch.name());
@@ -175,6 +185,10 @@ final class TargetWriter implements AutoCloseable {
     list(waiting);
     list(listed.keySet());
     queues.keySet().retainAll(waiting);
+    if (!begunSlices.isEmpty()) {
+      control.commitOnce(true, session -> NameRow.beginSlices(session, feed.id(), begunSlices));
+      begunSlices.clear();
+    }
     return listed.values().stream()
         .mapToLong(parked -> parked.ts() - 1)
         .min()

@@ -31,10 +31,10 @@ public final class StorageControl implements DestinationControl {
     this.location = location;
   }
 
-  /** A loader takes the checkpoint for a whole copy, so there is none while the first load runs. */
+  /** A loader takes the checkpoint for a whole copy, so there is none while a table lacks rows. */
   @Override
   public void mark(Cut cut) throws DestinationException {
-    if (!(cut.isNew() || cut.last()) || cut.ts() <= marked) {
+    if (!(cut.isNew() || cut.last()) || cut.ts() <= marked || !cut.coverage().isWholeAt(cut.ts())) {
       return;
     }
     try {

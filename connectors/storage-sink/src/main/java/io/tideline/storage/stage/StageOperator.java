@@ -2,6 +2,7 @@ package io.tideline.storage.stage;
 
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.Feed;
+import io.tideline.core.destination.SendMetrics;
 import io.tideline.storage.config.StorageSettings;
 import io.tideline.storage.publish.Piece;
 import io.tideline.storage.store.Outage;
@@ -23,6 +24,7 @@ public final class StageOperator extends AbstractStreamOperator<Piece>
   private final StorageSettings settings;
   private transient Path spool;
   private transient Stager stager;
+  private transient SendMetrics sent;
   private transient boolean finished;
 
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
@@ -46,9 +48,17 @@ public final class StageOperator extends AbstractStreamOperator<Piece>
                 .toPath()
                 .getParent();
     spool = Files.createTempDirectory(Objects.requireNonNull(parent), "tideline-spool-");
+    sent = new SendMetrics(getMetricGroup());
     stager =
         new Stager(
-            store, settings, feed, spool, piece -> output.collect(new StreamRecord<>(piece)));
+            store,
+            settings,
+            feed,
+            spool,
+            piece -> {
+              sent.onSent(0, piece instanceof Piece.Rows file ? file.size() : 0);
+              output.collect(new StreamRecord<>(piece));
+            });
   }
 
   @Override
@@ -58,6 +68,7 @@ public final class StageOperator extends AbstractStreamOperator<Piece>
         settings.location(),
         () -> {
           stager.accept(batch.getValue());
+          sent.onSent(batch.getValue().rows().size(), 0);
           return true;
         });
   }

@@ -158,7 +158,8 @@ public final class Stager implements AutoCloseable {
         batch.existing(),
         keepsChange ? change : null,
         batch.completeThrough(),
-        batch.key());
+        batch.key(),
+        batch.slice());
   }
 
   private TableEncoder<Void> tableOf(String database, TableInfo table, boolean existing) {

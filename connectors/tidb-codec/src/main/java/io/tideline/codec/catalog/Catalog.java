@@ -38,12 +38,12 @@ public final class Catalog {
    */
   public record Write(byte[] key, byte @Nullable [] value) {}
 
-  private final TableSelection selection;
   private final Map<Long, String> databaseNames = new HashMap<>();
   private final Map<Long, Map<Long, StoredTable>> tablesByDatabase = new HashMap<>();
 
   private final List<String> newlySkipped = new ArrayList<>();
 
+  private TableSelection selection;
   private @Nullable ImportJobs importJobs;
   private ReloadRule reloadRule = new ReloadRule.Never();
 
@@ -82,6 +82,31 @@ public final class Catalog {
                                     .key())
                         ? StoredTable.of(
                             table.json(), TableInfo.parse(table.json()), table.exists(), true)
+                        : table));
+  }
+
+  /**
+   * Goes on under other filter rules.
+   *
+   * @throws RoutingConflictException if they would give two tables one name. Nothing has changed
+   *     then
+   */
+  public void select(List<String> rules) {
+    TableSelection before = selection;
+    selection = before.withRules(rules);
+    String conflict = routingConflict();
+    if (conflict != null) {
+      selection = before;
+      throw new RoutingConflictException(conflict);
+    }
+    // A scan would not know that a table outside the filter once had a key.
+    tablesByDatabase.forEach(
+        (id, tables) ->
+            tables.replaceAll(
+                (unused, table) ->
+                    table.lostKey() && !selection.filter().matches(databaseName(id), table.name())
+                        ? StoredTable.of(
+                            table.json(), TableInfo.parse(table.json()), table.exists(), false)
                         : table));
   }
 

@@ -22,4 +22,12 @@ public interface ReloadRule extends Serializable {
    * @param before under its former name, if it is renamed
    */
   boolean reloads(DdlType type, TableDefinition before, TableDefinition after);
+
+  /**
+   * Whether a backfill must empty the table and load it anew, since the destination could not find
+   * the rows that TiDB lacks in it.
+   */
+  default boolean reloadsToBackfill(TableDefinition table) {
+    return false;
+  }
 }

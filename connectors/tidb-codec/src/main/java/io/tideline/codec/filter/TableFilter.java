@@ -30,8 +30,13 @@ public final class TableFilter implements Serializable {
 
   private final List<Rule> rules;
 
-  private TableFilter(List<Rule> rules) {
+  private final List<String> written;
+  private final boolean caseSensitive;
+
+  private TableFilter(List<Rule> rules, List<String> written, boolean caseSensitive) {
     this.rules = rules;
+    this.written = written;
+    this.caseSensitive = caseSensitive;
   }
 
   /**
@@ -47,7 +52,16 @@ public final class TableFilter implements Serializable {
         parsed.add(new RuleParser(text, caseSensitive).parse());
       }
     }
-    return new TableFilter(List.copyOf(parsed));
+    return new TableFilter(List.copyOf(parsed), List.copyOf(rules), caseSensitive);
+  }
+
+  /** The rules as they were given. */
+  public List<String> written() {
+    return written;
+  }
+
+  TableFilter with(List<String> other) {
+    return other.equals(written) ? this : parse(other, caseSensitive);
   }
 
   /** Whether it is one of TiDB's own, or one that replication tools keep their progress in. */

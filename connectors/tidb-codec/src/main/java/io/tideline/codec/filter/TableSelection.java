@@ -4,6 +4,7 @@ import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.codec.schema.TableName;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * The tables that a feed asks for.
@@ -16,6 +17,10 @@ public record TableSelection(
     implements Serializable {
   public TableSelection(TableFilter filter, boolean forceReplicate) {
     this(filter, forceReplicate, false, Routing.NONE);
+  }
+
+  public TableSelection withRules(List<String> rules) {
+    return new TableSelection(filter.with(rules), forceReplicate, withoutReplicated, routing);
   }
 
   /** What a feed does with a table. */

@@ -3,6 +3,7 @@ package io.tideline.codec.schema;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lists of columns that tell a table's rows apart. Messages and SQL choose among them
@@ -26,6 +27,11 @@ public final class TableKeys {
   /** The candidates whose columns all have values in a decoded row. */
   public static Stream<List<ColumnInfo>> stored(TableInfo table) {
     return candidates(table).filter(key -> key.stream().noneMatch(ColumnInfo::virtual));
+  }
+
+  /** The column whose value is the handle in a row's key, if there is one. */
+  public static @Nullable ColumnInfo integerHandle(TableInfo table) {
+    return table.handle() == TableInfo.Handle.INTEGER ? table.handleColumns().get(0) : null;
   }
 
   /** The choice of SQL and pipelines. Empty if there is no key. */

@@ -23,6 +23,7 @@ final class BatchReader<T> implements SourceReader<T, FeedSplit> {
   private final SnapshotReader regions;
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
   private volatile @Nullable Throwable failure;
+  private boolean reading;
   private boolean ended;
 
   BatchReader(SourceReaderContext context, SourceSettings settings, RecordEmitter<T> emitter) {
@@ -61,7 +62,8 @@ final class BatchReader<T> implements SourceReader<T, FeedSplit> {
     if (batch != null) {
       emitter.emit(batch, output);
     }
-    if (!regions.takeFinished().isEmpty()) {
+    if (reading && regions.isIdle()) {
+      reading = false;
       context.sendSplitRequest();
     }
     if (regions.hasFetched()) {
@@ -78,6 +80,7 @@ final class BatchReader<T> implements SourceReader<T, FeedSplit> {
   @Override
   public void addSplits(List<FeedSplit> splits) {
     splits.forEach(split -> regions.add((SnapshotShare) split));
+    reading = true;
     signal();
   }
 

@@ -91,14 +91,17 @@ final class DecodedReader<T> implements SourceReader<T, FeedSplit> {
   }
 
   /**
-   * A running snapshot pins the global checkpoint. So waiting for it to move once keeps the
-   * watermark from passing existing rows, whatever time they are given.
+   * A slice pins the global checkpoint. So waiting for it to move once, and for each table's last
+   * slice, keeps the watermark from passing existing rows, whatever time they are given.
    */
   private void announce(Progress progress, ReaderOutput<T> output) {
     if (progress.stopReason() != null) {
       throw Failures.permanent(progress.stopReason());
     }
-    if (watermarks && first != null && progress.globalCheckpoint() > first.globalCheckpoint()) {
+    if (watermarks
+        && first != null
+        && progress.globalCheckpoint() > first.globalCheckpoint()
+        && progress.coverage().isWholeAt(progress.globalCheckpoint())) {
       // Later commits can fall in the same millisecond.
       output.emitWatermark(new Watermark(Tso.millis(progress.globalCheckpoint()) - 1));
     }

@@ -39,6 +39,8 @@ public final class FeedOptions {
       key("ignore-ddl-row-changes").booleanType().defaultValue(false);
   private static final ConfigOption<String> STARTUP =
       key("scan.startup.mode").stringType().defaultValue("initial");
+  private static final ConfigOption<Boolean> TABLE_METRICS =
+      key(Limits.TABLE_METRICS).booleanType().defaultValue(false);
   private static final ConfigOption<String> CA = text("ca");
   private static final ConfigOption<String> CERT = text("cert");
   private static final ConfigOption<String> KEY = text("key");
@@ -58,7 +60,9 @@ public final class FeedOptions {
           IGNORE_DDL_ROW_CHANGES,
           sizeOption(Limits.EVENT_STORE_MEMORY, Limits.DEFAULTS.eventStoreBytes()),
           sizeOption(Limits.EVENT_STORE_DISK, Limits.DEFAULTS.eventStoreDiskBytes()),
-          sizeOption(Limits.SNAPSHOT_RATE, Limits.DEFAULTS.snapshotBytesPerSecond()));
+          sizeOption(Limits.SNAPSHOT_RATE, Limits.DEFAULTS.snapshotBytesPerSecond()),
+          durationOption(Limits.SNAPSHOT_SLICE),
+          TABLE_METRICS);
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -202,6 +206,11 @@ public final class FeedOptions {
     @Override
     public long bytes(String key, String fallback) {
       return given.get(sizeOption(key, MemorySize.parseBytes(fallback))).getBytes();
+    }
+
+    @Override
+    public boolean isSet(String key) {
+      return given.get(key(key).booleanType().defaultValue(false));
     }
 
     @Override

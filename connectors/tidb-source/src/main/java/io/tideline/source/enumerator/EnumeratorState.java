@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a checkpoint holds of the enumerator. The catalog is read again at the global checkpoint.
@@ -24,6 +25,7 @@ import java.util.TreeMap;
  * @param lostKeys the names that are captured at the global checkpoint although their key has gone
  * @param firstEpoch that of the start that began this state, or {@link #UNKNOWN_EPOCH}
  * @param sources by the name of each routed table, its name in TiDB
+ * @param live null if the source takes no requests, and in versions before 6
  */
 public record EnumeratorState(
     String feedId,
@@ -37,7 +39,9 @@ public record EnumeratorState(
     List<String> lostKeys,
     List<UnsentImports.Import> unsentImports,
     long firstEpoch,
-    Map<String, String> sources)
+    Map<String, String> sources,
+    LoadMarks loads,
+    @Nullable LiveSettings live)
     implements EnumeratorCheckpoint {
   /** Versions before 4 did not store it. */
   public static final long UNKNOWN_EPOCH = Long.MAX_VALUE;
@@ -50,7 +54,8 @@ public record EnumeratorState(
           EnumeratorState::readVersion2,
           EnumeratorState::readVersion3,
           EnumeratorState::readVersion4,
-          EnumeratorState::readVersion5);
+          EnumeratorState::readVersion5,
+          EnumeratorState::readVersion6);
 
   /** State in which no table has lost its key and no import has been found. */
   public EnumeratorState(
@@ -74,18 +79,25 @@ public record EnumeratorState(
         List.of(),
         List.of(),
         UNKNOWN_EPOCH,
-        Map.of());
+        Map.of(),
+        LoadMarks.NONE,
+        null);
   }
 
   public EnumeratorState withFeedId(String id) {
-    return with(id, firstEpoch, sources);
+    return with(id, firstEpoch, sources, loads, live);
   }
 
   public EnumeratorState withFirstEpoch(long epoch) {
-    return with(feedId, epoch, sources);
+    return with(feedId, epoch, sources, loads, live);
   }
 
-  private EnumeratorState with(String id, long epoch, Map<String, String> routed) {
+  private EnumeratorState with(
+      String id,
+      long epoch,
+      Map<String, String> routed,
+      LoadMarks marks,
+      @Nullable LiveSettings changed) {
     return new EnumeratorState(
         id,
         clusterId,
@@ -98,7 +110,9 @@ public record EnumeratorState(
         lostKeys,
         unsentImports,
         epoch,
-        routed);
+        routed,
+        marks,
+        changed);
   }
 
   /** Whether the start's existing rows are not all sent. They count as committed at its ts. */
@@ -137,6 +151,8 @@ public record EnumeratorState(
           Fields.writeString(source.getValue(), to);
         },
         out);
+    loads.write(out);
+    Fields.writeOptional(live, LiveSettings::write, out);
   }
 
   private static EnumeratorState readVersion1(DataInput in) throws IOException {
@@ -179,7 +195,9 @@ public record EnumeratorState(
         Fields.readList(
             from -> new UnsentImports.Import(Fields.readString(from), from.readLong()), in),
         UNKNOWN_EPOCH,
-        Map.of());
+        Map.of(),
+        LoadMarks.NONE,
+        null);
   }
 
   private static EnumeratorState readVersion4(DataInput in) throws IOException {
@@ -191,6 +209,16 @@ public record EnumeratorState(
     Map<String, String> sources = new HashMap<>();
     Fields.readList(from -> Map.entry(Fields.readString(from), Fields.readString(from)), in)
         .forEach(source -> sources.put(source.getKey(), source.getValue()));
-    return fourth.with(fourth.feedId, fourth.firstEpoch, sources);
+    return fourth.with(fourth.feedId, fourth.firstEpoch, sources, LoadMarks.NONE, null);
+  }
+
+  private static EnumeratorState readVersion6(DataInput in) throws IOException {
+    EnumeratorState fifth = readVersion5(in);
+    return fifth.with(
+        fifth.feedId,
+        fifth.firstEpoch,
+        fifth.sources,
+        LoadMarks.read(in),
+        Fields.readOptional(LiveSettings::read, in));
   }
 }

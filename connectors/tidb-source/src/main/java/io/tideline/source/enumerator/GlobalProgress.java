@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.core.Failures;
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.lifecycle.FeedState;
@@ -22,13 +23,16 @@ final class GlobalProgress {
   private final Lifecycle lifecycle;
 
   /** Each reader's position in a completed checkpoint, which no task failure takes it below. */
-  private final Map<Integer, Long> checkpointed = new HashMap<>();
+  private final Map<Integer, ReaderCheckpointed> checkpointed = new HashMap<>();
+
+  private final CoverageTracker coverage;
 
   private LoadProgress load = LoadProgress.NONE;
   private Progress current;
 
   GlobalProgress(EnumeratorState from, SourceSettings settings, List<Resnapshot> resnapshots) {
     this.resnapshots = resnapshots;
+    coverage = new CoverageTracker(from.loads());
     endTs = settings.range().endTs(from.startTs());
     this.settings = settings;
     lifecycle =
@@ -46,6 +50,10 @@ final class GlobalProgress {
 
   Progress current() {
     return current;
+  }
+
+  LoadMarks marks(long sliceSteps) {
+    return coverage.marks(sliceSteps);
   }
 
   /**
@@ -82,11 +90,11 @@ final class GlobalProgress {
       int readers,
       SchemaTracker.Update schema,
       @Nullable String problem) {
-    checkpointed.put(subtask, report.ts());
+    checkpointed.put(subtask, report);
     if (checkpointed.size() < readers) {
       return false;
     }
-    long ts = Collections.min(checkpointed.values());
+    long ts = checkpointed.values().stream().mapToLong(ReaderCheckpointed::ts).min().orElseThrow();
     // Only existing rows and the slowest table count as progress. If any table did, one that flows
     // would renew gc-ttl for ever while another stands still and holds GC back.
     if (!report.scanned().isEmpty() || (report.slowestMoved() && report.ts() == ts)) {
@@ -100,6 +108,10 @@ final class GlobalProgress {
     // existing rows are sent. The global checkpoint must not go back for that.
     reached = Math.max(reached, current.globalCheckpoint());
     lifecycle.onCheckpoint(reached);
+    coverage.onReports(
+        checkpointed.values().stream().map(ReaderCheckpointed::loads).toList(),
+        reached,
+        schema.resolvedTs() - (schema.stopReason() == null ? 0 : 1));
     Progress before = current;
     current = at(reached, stopReason, problem);
     return !current.equals(before);
@@ -107,10 +119,12 @@ final class GlobalProgress {
 
   private Progress at(long ts, @Nullable String stopReason, @Nullable String problem) {
     int sent = (int) resnapshots.stream().filter(resnapshot -> resnapshot.ts() <= ts).count();
+    boolean finished = stopReason == null && ts >= endTs;
     return new Progress(
         ts,
         stopReason,
-        stopReason == null && ts >= endTs,
+        finished,
+        finished ? new Coverage(0, ts, List.of()) : coverage.current(),
         new Progress.Report(lifecycle.movedAt(), sent, problem, load));
   }
 }

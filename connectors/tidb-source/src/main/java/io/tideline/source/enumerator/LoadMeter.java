@@ -1,13 +1,13 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.source.event.LoadProgress;
-import io.tideline.source.split.SnapshotId;
 import io.tideline.source.transport.Messages.Scanned;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Counts the regions and rows of snapshots, for display. Nothing that is sent depends on it. */
@@ -15,8 +15,9 @@ final class LoadMeter {
   private static final int TABLES_SHOWN = 10;
 
   private static final class Tally {
+    boolean planned;
     long beganMillis;
-    long regionsDealt;
+    long regionsPlanned;
     long regionsRead;
     long rows;
 
@@ -24,52 +25,53 @@ final class LoadMeter {
     long regionsEarlier;
 
     long regionsLeft() {
-      return regionsDealt - regionsRead;
+      return regionsPlanned - regionsRead;
     }
   }
 
   private final InstantSource clock;
-  private final Map<SnapshotId, Tally> owed = new HashMap<>();
+  private final Map<String, Tally> owed = new HashMap<>();
   private Tally whole = new Tally();
 
   LoadMeter(InstantSource clock) {
     this.clock = clock;
   }
 
-  void onOwed(SnapshotId id) {
-    owed.computeIfAbsent(id, unused -> new Tally());
+  void onOwed(String name) {
+    owed.computeIfAbsent(name, unused -> new Tally());
   }
 
-  void onDealt(SnapshotId id, int regions) {
-    onOwed(id);
+  /**
+   * Takes the count at the start of each slice. Regions split and merge, so the whole can change.
+   */
+  void onPlanned(String name, int regions, int left) {
+    onOwed(name);
+    Tally table = Objects.requireNonNull(owed.get(name));
+    long more = left - table.regionsLeft();
+    long earlier = table.planned ? 0 : Math.max(0, regions - left);
     update(
-        id,
+        name,
         tally -> {
-          if (tally.regionsDealt == 0) {
-            tally.beganMillis = clock.millis();
-          }
-          tally.regionsDealt += regions;
+          tally.beganMillis = tally.planned ? tally.beganMillis : clock.millis();
+          tally.planned = true;
+          tally.regionsPlanned += more;
+          tally.regionsEarlier += earlier;
         });
   }
 
-  /** Takes the size of a table whose restored shares hold only the regions that were left. */
-  void onCounted(SnapshotId id, int regions) {
-    Tally table = owed.get(id);
-    long earlier = table == null ? 0 : Math.max(0, regions - table.regionsDealt);
-    update(id, tally -> tally.regionsEarlier += earlier);
-  }
-
-  void onScanned(SnapshotId id, Scanned scanned) {
+  void onScanned(String name, Scanned scanned) {
     update(
-        id,
+        name,
         tally -> {
           tally.regionsRead += scanned.regions();
           tally.rows += scanned.rows();
         });
   }
 
-  void onFinished(SnapshotId id) {
-    owed.remove(id);
+  void onFinished(String name) {
+    Tally ended = owed.remove(name);
+    // A table that is dropped or renamed leaves regions unread.
+    whole.regionsPlanned -= ended == null ? 0 : ended.regionsLeft();
     if (owed.isEmpty()) {
       whole = new Tally();
     }
@@ -83,17 +85,17 @@ final class LoadMeter {
         owed.entrySet().stream()
             .sorted(
                 Comparator.comparingLong(
-                        (Map.Entry<SnapshotId, Tally> table) -> -table.getValue().regionsLeft())
-                    .thenComparing(table -> table.getKey().name()))
+                        (Map.Entry<String, Tally> table) -> -table.getValue().regionsLeft())
+                    .thenComparing(Map.Entry::getKey))
             .limit(TABLES_SHOWN)
-            .map(table -> part(table.getKey().name(), table.getValue(), true))
+            .map(table -> part(table.getKey(), table.getValue(), true))
             .toList();
-    boolean allDealt = owed.values().stream().allMatch(tally -> tally.regionsDealt > 0);
-    return new LoadProgress(owed.size(), part("", whole, allDealt), largest);
+    boolean allPlanned = owed.values().stream().allMatch(tally -> tally.planned);
+    return new LoadProgress(owed.size(), part("", whole, allPlanned), largest);
   }
 
-  private void update(SnapshotId id, Consumer<Tally> change) {
-    Tally table = owed.get(id);
+  private void update(String name, Consumer<Tally> change) {
+    Tally table = owed.get(name);
     if (table != null) {
       change.accept(table);
       change.accept(whole);
@@ -104,7 +106,7 @@ final class LoadMeter {
     double seconds = Math.max(1, clock.millis() - tally.beganMillis) / 1000.0;
     return new LoadProgress.Part(
         name,
-        tally.regionsEarlier + tally.regionsDealt,
+        tally.regionsEarlier + tally.regionsPlanned,
         tally.regionsEarlier + tally.regionsRead,
         Math.round(tally.rows / seconds),
         sizeKnown && tally.regionsRead > 0

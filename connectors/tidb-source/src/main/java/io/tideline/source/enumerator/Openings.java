@@ -3,6 +3,7 @@ package io.tideline.source.enumerator;
 import io.tideline.source.event.Progress;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.split.TableLoad;
 import io.tideline.source.split.TableSplit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,7 +50,11 @@ final class Openings {
       } else {
         // An earlier release stored a first load's tables as fresh until they opened.
         boolean owed = sendsExistingRows || (split != null && firstLoad);
-        splits.add(TableSplit.opening(name, at.globalCheckpoint(), owed));
+        TableSplit opening = TableSplit.opening(name, at.globalCheckpoint(), owed);
+        // Other tables' watermarks may have passed the global checkpoint, so the rows are read
+        // later.
+        boolean late = owed && at.coverage().othersTs() > at.globalCheckpoint();
+        splits.add(late ? opening.with(TableLoad.SKIPS_FIRST_SLICE) : opening);
       }
     }
     splits.addAll(known.values());

@@ -2,7 +2,6 @@ package io.tideline.source.enumerator;
 
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.SnapshotPoint;
-import io.tideline.tikv.Tso;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -24,10 +23,7 @@ public record Resnapshot(String name, long ts) {
     List<String> asked = settings.start().resnapshots();
     List<Resnapshot> plan = new ArrayList<>(state.resnapshots());
     plan.removeIf(old -> old.ts <= state.globalCheckpoint() && !asked.contains(old.name));
-    // A snapshot replaces the commits at its own ts, so they would not be sent as changes. It is
-    // therefore read at the last ts of a millisecond, which PD gives to no commit.
-    long lastOfMillisecond = Tso.of(Tso.millis(settings.start().resnapshotFrom()) + 1, 0) - 1;
-    long ts = SnapshotPoint.at(lastOfMillisecond).completeThrough();
+    long ts = SnapshotPoint.freeAfter(settings.start().resnapshotFrom()).completeThrough();
     for (String name : asked) {
       Resnapshot next = new Resnapshot(name, ts);
       if (plan.contains(next)) {

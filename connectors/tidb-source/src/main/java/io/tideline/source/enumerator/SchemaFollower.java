@@ -4,6 +4,8 @@ import io.tideline.codec.catalog.Catalog;
 import io.tideline.codec.catalog.ImportJobs;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.source.gc.FeedEntry;
+import io.tideline.source.request.Request;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
@@ -14,6 +16,7 @@ import io.tideline.tikv.feed.ChangeLogClient;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +36,8 @@ final class SchemaFollower implements AutoCloseable {
   private final ChangeLogClient feed;
   private final ExecutorService loader = Threads.single("catalog");
   private final ImportTasks imports;
+  private final RequestDesk desk;
+  private final EnumeratorState from;
   private volatile @Nullable SchemaTracker schemaFeed;
   private volatile @Nullable IngestWatch ingests;
 
@@ -41,6 +46,7 @@ final class SchemaFollower implements AutoCloseable {
    */
   SchemaFollower(
       SourceSettings settings,
+      EnumeratorState from,
       TikvCluster cluster,
       Consumer<UnsentImports.Import> onImport,
       Consumer<Throwable> onFailure) {
@@ -50,15 +56,38 @@ final class SchemaFollower implements AutoCloseable {
     this.cluster = cluster;
     feed = new ChangeLogClient(cluster, ChangeLogClient.DEFAULT_STALL_LIMIT, onFailure);
     imports = new ImportTasks(cluster.pd()::importTasks);
+    this.from = from;
+    desk = new RequestDesk(settings, from, cluster.pd(), onFailure);
   }
 
-  /** The first update holds every table as a change at the starting position. */
-  void start(
-      EnumeratorState from,
-      long endTs,
-      List<Resnapshot> resnapshots,
-      Consumer<SchemaTracker.Update> updates) {
-    execute(() -> load(from, endTs, resnapshots, updates));
+  /** Hears what the follower finds, on the follower's threads. */
+  interface Listener {
+    /** Comes first. */
+    void onOpened(RequestDesk.Opening opening);
+
+    /** The first holds every table as a change at the starting position. */
+    void onUpdate(SchemaTracker.Update update);
+
+    /** Comes before the update that passes them. */
+    void onPlaced(List<Request> requests);
+  }
+
+  void start(long endTs, List<Resnapshot> resnapshots, boolean takesRequests, Listener listener) {
+    execute(() -> load(endTs, resnapshots, takesRequests, listener));
+  }
+
+  /** Gives PD's time, and the ts up to which the destination has everything. */
+  void findTimes(BiConsumer<Long, Long> answer) {
+    execute(
+        () ->
+            answer.accept(
+                cluster.pd().timestamp(),
+                FeedEntry.confirmed(
+                    cluster.pd(), settings.feedId(), settings.limits().gcRetention())));
+  }
+
+  void onSliceSteps(long checkpointed) {
+    desk.onSliceSteps(checkpointed);
   }
 
   /**
@@ -80,6 +109,7 @@ final class SchemaFollower implements AutoCloseable {
   @Override
   public void close() {
     Threads.stop(loader);
+    desk.close();
     imports.close();
     IngestWatch watch = ingests;
     if (watch != null) {
@@ -103,15 +133,15 @@ final class SchemaFollower implements AutoCloseable {
   }
 
   private void load(
-      EnumeratorState from,
-      long endTs,
-      List<Resnapshot> resnapshots,
-      Consumer<SchemaTracker.Update> updates) {
+      long endTs, List<Resnapshot> resnapshots, boolean takesRequests, Listener listener) {
     ClosingClasses.load();
     Admission.admit(from, settings, cluster.pd());
     long position = from.globalCheckpoint();
 
-    Catalog catalog = CatalogScan.at(position, cluster, settings.tables());
+    RequestDesk.Opening opening = desk.open();
+    listener.onOpened(opening);
+    Catalog catalog =
+        CatalogScan.at(position, cluster, settings.tables().withRules(opening.live().rules()));
     catalog.keepWithoutKey(Set.copyOf(from.lostKeys()));
     catalog.reloadBy(settings.reloadRule());
     List<SchemaChange> tables =
@@ -127,15 +157,22 @@ final class SchemaFollower implements AutoCloseable {
     ImportJobs jobs = catalog.watchImports();
     IngestWatch watch = new IngestWatch(cluster, jobs, onImport);
     ingests = watch;
-    Consumer<SchemaTracker.Update> listeners = updates.andThen(watch::note);
+    Consumer<SchemaTracker.Update> listeners =
+        update -> {
+          listener.onUpdate(update);
+          watch.note(update);
+        };
     listeners.accept(new SchemaTracker.Update(tables, position, null));
     if (position < endTs) {
       watch.start();
       SchemaTracker started =
-          new SchemaTracker(
-              catalog, jobs, position, endTs, resnapshots, settings.remedies(), listeners);
+          new SchemaTracker(catalog, jobs, position, endTs, resnapshots, settings, listeners);
+      started.release(opening.ahead());
       started.subscribe(feed);
       schemaFeed = started;
+      if (takesRequests) {
+        desk.serve(started, endTs, listener::onPlaced);
+      }
     }
   }
 }

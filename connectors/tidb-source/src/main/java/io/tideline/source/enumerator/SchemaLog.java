@@ -32,8 +32,14 @@ final class SchemaLog {
    * Adds changes in commit order, and returns each with what it must wait for. The changes of one
    * commit must come in one call.
    */
-  List<ScheduledChange> append(List<SchemaChange> changes) {
-    List<ScheduledChange> scheduled = order.schedule(changes);
+  List<ScheduledChange> append(SchemaTracker.Update update) {
+    List<ScheduledChange> scheduled =
+        order.schedule(update.changes()).stream()
+            .map(
+                next ->
+                    new ScheduledChange(
+                        next.change(), next.after(), update.errands().get(next.change())))
+            .toList();
     later.addAll(scheduled);
     return scheduled;
   }
@@ -90,13 +96,24 @@ final class SchemaLog {
 
   /** The definition of a name just after {@code ts}, which is not below the global checkpoint. */
   @Nullable TableDefinition definitionAt(String name, long ts) {
+    ScheduledChange last = lastAt(name, ts);
+    return last == null ? null : last.change().definition();
+  }
+
+  /** The ts of a name's last change up to {@code ts}; zero if it has had no table. */
+  long changedAt(String name, long ts) {
+    ScheduledChange last = lastAt(name, ts);
+    return last == null ? 0 : last.ts();
+  }
+
+  private @Nullable ScheduledChange lastAt(String name, long ts) {
     ScheduledChange last = tables.get(name);
     for (ScheduledChange next : later) {
       if (next.ts() <= ts && next.change().name().equals(name)) {
         last = next;
       }
     }
-    return last == null ? null : last.change().definition();
+    return last;
   }
 
   /** The tables at the global checkpoint, then the later changes in commit order. */

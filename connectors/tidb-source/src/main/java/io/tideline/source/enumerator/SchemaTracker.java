@@ -6,9 +6,11 @@ import io.tideline.codec.catalog.DdlJob;
 import io.tideline.codec.catalog.ImportJobs;
 import io.tideline.codec.catalog.RoutingConflictException;
 import io.tideline.codec.catalog.SchemaChange;
-import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.catalog.UnfollowableDdlException;
 import io.tideline.core.Remedies;
+import io.tideline.source.request.Request;
+import io.tideline.source.settings.SourceSettings;
+import io.tideline.source.split.Errand;
 import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
@@ -31,15 +33,25 @@ import org.slf4j.LoggerFactory;
 /**
  * Follows TiDB's catalog. It subscribes to the meta keys, where TiDB stores its schemas, and to the
  * tables of DDL jobs and import jobs. Once all of them are resolved past a commit, it applies that
- * commit's writes to the catalog. Runs on the change log's event thread.
+ * commit's writes to the catalog. Runs on the change log's event thread, which shares its monitor
+ * with the thread that places requests.
  */
 final class SchemaTracker {
   /**
    * The changes since the last update, up to {@code resolvedTs}.
    *
+   * @param errands what some of the changes stand for
    * @param stopReason set on the last update, if the feed cannot go beyond {@code resolvedTs}
    */
-  record Update(List<SchemaChange> changes, long resolvedTs, @Nullable String stopReason) {}
+  record Update(
+      List<SchemaChange> changes,
+      Map<SchemaChange, Errand> errands,
+      long resolvedTs,
+      @Nullable String stopReason) {
+    Update(List<SchemaChange> changes, long resolvedTs, @Nullable String stopReason) {
+      this(changes, Map.of(), resolvedTs, stopReason);
+    }
+  }
 
   private static final KeyRange JOBS = TableRanges.rowsOf(DdlJob.TABLE_ID);
 
@@ -48,12 +60,15 @@ final class SchemaTracker {
 
   private final Catalog catalog;
   private final Remedies remedies;
+  private final RequestEffects effects;
+  private final Map<Long, Request> requests = new HashMap<>();
   private final List<Resnapshot> resnapshots;
   private final long endTs;
   private final Consumer<Update> updates;
   private final NavigableMap<Long, Map<ByteString, Catalog.Write>> unresolved = new TreeMap<>();
   private final List<Side> sides = new ArrayList<>();
   private long resolvedTs;
+  private boolean held;
   private volatile boolean stopped;
   private volatile long movedNanos = System.nanoTime();
 
@@ -63,9 +78,10 @@ final class SchemaTracker {
       long startTs,
       long endTs,
       List<Resnapshot> resnapshots,
-      Remedies remedies,
+      SourceSettings settings,
       Consumer<Update> updates) {
-    this.remedies = remedies;
+    remedies = settings.remedies();
+    effects = new RequestEffects(catalog, settings);
     this.endTs = endTs;
     this.catalog = catalog;
     this.resolvedTs = startTs;
@@ -88,6 +104,27 @@ final class SchemaTracker {
     sides.forEach(side -> side.subscription = feed.subscribe(side.range, startTs, side));
   }
 
+  /** Goes no further until {@link #release}, and returns where it stands. */
+  synchronized long hold() {
+    held = true;
+    return resolvedTs;
+  }
+
+  synchronized boolean isHeld() {
+    return held;
+  }
+
+  /** Takes requests that are placed above where it stands. One at the very end has no effect. */
+  synchronized void release(List<Request> placed) {
+    for (Request request : placed) {
+      if (request.placedTs() < endTs - 1) {
+        requests.put(request.placedTs(), request);
+        unresolved.putIfAbsent(request.placedTs(), new HashMap<>());
+      }
+    }
+    held = false;
+  }
+
   /** Callable on any thread. */
   @Nullable String problem() {
     if (stopped || System.nanoTime() - movedNanos < STALL.toNanos()) {
@@ -105,39 +142,33 @@ final class SchemaTracker {
         .orElseThrow();
   }
 
-  private List<SchemaChange> resnapshotsAt(long ts) {
-    List<SchemaChange> changes = new ArrayList<>();
-    for (Resnapshot resnapshot : resnapshots) {
-      if (resnapshot.ts() != ts) {
-        continue;
-      }
-      TableDefinition table = catalog.tables().get(resnapshot.name());
-      if (table == null) {
-        LOG.warn(
-            "{} is not a captured table at {}, so it is not sent anew.",
-            resnapshot.name(),
-            Tso.describe(ts));
-      } else {
-        LOG.warn(
-            "Sending the rows of {} anew, as of {}.",
-            resnapshot.name(),
-            Tso.describe(resnapshot.snapshotTs()));
-        changes.add(new SchemaChange(resnapshot.name(), ts, table, null, false, true));
-      }
+  private void applyRequestsAt(long ts, RequestEffects.Out out) {
+    resnapshots.stream().filter(one -> one.ts() == ts).forEach(one -> effects.apply(one, out));
+    Request request = requests.remove(ts);
+    if (request != null) {
+      effects.apply(request, out);
     }
-    return changes;
   }
 
   private void applyUpTo(long ts) {
     List<SchemaChange> changes = new ArrayList<>();
+    Map<SchemaChange, Errand> errands = new HashMap<>();
+    RequestEffects.Out out =
+        (change, errand) -> {
+          changes.add(change);
+          if (errand != null) {
+            errands.put(change, errand);
+          }
+        };
     while (!unresolved.isEmpty() && unresolved.firstKey() <= ts) {
       Map.Entry<Long, Map<ByteString, Catalog.Write>> commit = unresolved.pollFirstEntry();
       try {
         changes.addAll(catalog.apply(commit.getKey(), List.copyOf(commit.getValue().values())));
-        changes.addAll(resnapshotsAt(commit.getKey()));
+        applyRequestsAt(commit.getKey(), out);
       } catch (UnfollowableDdlException e) {
         stopped = true;
-        updates.accept(new Update(changes, commit.getKey(), stopReason(e, commit.getKey())));
+        updates.accept(
+            new Update(changes, errands, commit.getKey(), stopReason(e, commit.getKey())));
         return;
       } catch (RoutingConflictException e) {
         // A resumed feed reads this commit again, under its new rules.
@@ -145,6 +176,7 @@ final class SchemaTracker {
         updates.accept(
             new Update(
                 changes,
+                errands,
                 commit.getKey() - 1,
                 "The feed stops before %s, when %s Then resume the feed."
                     .formatted(Tso.describe(commit.getKey()), e.getMessage())));
@@ -159,7 +191,7 @@ final class SchemaTracker {
     resolvedTs = ts;
     movedNanos = System.nanoTime();
     stopped = ts == endTs;
-    updates.accept(new Update(changes, ts, null));
+    updates.accept(new Update(changes, errands, ts, null));
   }
 
   private String stopReason(UnfollowableDdlException cause, long commitTs) {
@@ -182,10 +214,12 @@ final class SchemaTracker {
       if (stopped) {
         return;
       }
-      for (CommittedWrite write : writes) {
-        unresolved
-            .computeIfAbsent(write.commitTs(), ts -> new HashMap<>())
-            .put(ByteString.copyFrom(write.key()), new Catalog.Write(write.key(), write.value()));
+      synchronized (SchemaTracker.this) {
+        for (CommittedWrite write : writes) {
+          unresolved
+              .computeIfAbsent(write.commitTs(), ts -> new HashMap<>())
+              .put(ByteString.copyFrom(write.key()), new Catalog.Write(write.key(), write.value()));
+        }
       }
     }
 
@@ -193,8 +227,10 @@ final class SchemaTracker {
     public void onResolved(long ts) {
       sideResolvedTs = ts;
       long all = slowest().sideResolvedTs;
-      if (!stopped && all > resolvedTs) {
-        applyUpTo(Math.min(all, endTs));
+      synchronized (SchemaTracker.this) {
+        if (!stopped && !held && all > resolvedTs) {
+          applyUpTo(Math.min(all, endTs));
+        }
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.core.Failures;
+import io.tideline.source.split.TableLoad;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.Tso;
 import java.util.List;
@@ -21,6 +22,19 @@ final class TargetGuard {
     long lowest = from.isInFirstLoad() ? from.startTs() : 0;
     for (TableSplit table : tables) {
       lowest = Math.max(lowest, table.lastEmitted().commitTs());
+      TableLoad load = table.load();
+      if (table.isSnapshotPending() && !load.closed()) {
+        // A slice that is still open reads all that is owed.
+        lowest = load.slice() == null ? lowest : Math.max(lowest, load.slice().ts());
+      } else if (load.owed() != null
+          || (load.closed() && table.snapshot() == TableSplit.Snapshot.RUNNING)) {
+        // Another slice must fit below the target.
+        long passed = table.startTs() + (table.snapshot() == TableSplit.Snapshot.NONE ? 0 : 1);
+        lowest =
+            Math.max(
+                lowest,
+                Math.max(Math.max(passed, globalCheckpoint), table.lastEmitted().commitTs()) + 1);
+      }
       // A feed that is already at its target would end at once, without this snapshot. One that
       // is below its target waits for the snapshot anyway.
       if (table.isSnapshotPending() && globalCheckpoint >= target) {

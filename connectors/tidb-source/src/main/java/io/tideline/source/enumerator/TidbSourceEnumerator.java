@@ -1,10 +1,12 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.schema.TableInfo;
+import io.tideline.source.request.Request;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.ScheduledChange;
-import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages;
@@ -12,10 +14,11 @@ import io.tideline.source.transport.Transport;
 import io.tideline.tikv.cluster.TikvCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -47,6 +50,8 @@ public final class TidbSourceEnumerator
   private final UnsentImports imports;
   private final RestoredSplits restored;
   private final SchemaLog schemas = new SchemaLog();
+  private final Callbacks callbacks = new Callbacks();
+  private final NavigableMap<Long, Long> sliceStepsByCheckpoint = new TreeMap<>();
 
   /** Null until the start is admitted and the catalog is read. */
   private SchemaTracker.@Nullable Update lastUpdate;
@@ -64,7 +69,12 @@ public final class TidbSourceEnumerator
   private boolean routingChecked;
 
   /** Null until the readers are started, and new each time that they are. */
-  private @Nullable Snapshots snapshots;
+  private @Nullable Loading loading;
+
+  /** Null until the start is admitted. */
+  private @Nullable PlacedRequests requests;
+
+  private long sliceSteps;
 
   /**
    * @param cluster closed with this enumerator
@@ -80,6 +90,7 @@ public final class TidbSourceEnumerator
     this.settings = settings;
     initial = state;
     checkpointed = state.admitted();
+    sliceSteps = state.loads().steps();
     transport = new Transport.ToReaders(context);
     readers = new Readers(transport);
     restored = new RestoredSplits(state.inTransit());
@@ -95,6 +106,7 @@ public final class TidbSourceEnumerator
     follower =
         new SchemaFollower(
             settings,
+            state,
             cluster,
             found -> context.runInCoordinatorThread(() -> imports.add(found)),
             onFailure);
@@ -106,16 +118,12 @@ public final class TidbSourceEnumerator
   @Override
   public void start() {
     progress.onRestart();
-    follower.start(
-        initial,
-        progress.endTs(),
-        resnapshots,
-        update -> context.runInCoordinatorThread(() -> onSchemaUpdate(update)));
+    follower.start(progress.endTs(), resnapshots, takesRequests(), callbacks);
   }
 
   @Override
   public void addReader(int subtask) {
-    snapshots = null;
+    loading = null;
     transport.onRegistration(subtask);
     progress.onRestart();
     restored.onRegistration(subtask);
@@ -130,30 +138,31 @@ public final class TidbSourceEnumerator
       restored.onAllRegistered();
       startReaders();
     }
-    Snapshots current = running();
+    Loading current = running();
     // A finished feed's readers end one by one, and an event to an ended one would fail the job.
     // So their reports get no answer.
-    if (!(event instanceof Messages.ReaderCheckpointed report)
-        || current == null
-        || progress.current().finished()) {
-      return;
+    if (current != null && !progress.current().finished()) {
+      current.onEvent(subtask, event);
+      if (event instanceof Messages.ReaderCheckpointed report) {
+        onReport(subtask, report, current);
+      }
     }
+  }
+
+  private void onReport(int subtask, Messages.ReaderCheckpointed report, Loading current) {
     restored.onCheckpointed();
     underWay = true;
     if (!report.barriers().isEmpty()) {
-      readers.sendToAll(new Messages.Reached(report.barriers()));
+      readers.sendToAll(new Messages.Reached(report.barriers(), report.loads().handovers()));
     }
-    report.scanned().forEach(current.meter()::onScanned);
-    report.finished().forEach(id -> current.onFinished(subtask, id));
-    report.wanted().forEach(id -> plan(id, current));
     // Each change of the progress is sent to every reader, so the load is read once a checkpoint.
     if (subtask == 0) {
-      progress.onLoad(current.meter().progress());
+      progress.onLoad(current.snapshots.progress());
     }
     if (progress.onReport(
         subtask, report, readers.count(), Objects.requireNonNull(lastUpdate), follower.problem())) {
       schemas.foldUpTo(progress.current().globalCheckpoint());
-      current.forgetUpTo(progress.current().globalCheckpoint());
+      Objects.requireNonNull(requests).passUpTo(progress.current().globalCheckpoint());
       noteIfFinished();
       readers.sendToAll(new Messages.GlobalCheckpoint(progress.current()));
     }
@@ -165,6 +174,7 @@ public final class TidbSourceEnumerator
     if (safePoint != null && lastUpdate != null) {
       safePoint.onCheckpoint(checkpointId, progress.current());
     }
+    sliceStepsByCheckpoint.put(checkpointId, sliceSteps);
     return new EnumeratorState(
         initial.feedId(),
         initial.clusterId(),
@@ -177,12 +187,17 @@ public final class TidbSourceEnumerator
         lastUpdate == null ? initial.lostKeys() : schemas.lostKeys(),
         imports.storeIn(checkpointId),
         initial.firstEpoch(),
-        routingChecked ? schemas.sources() : initial.sources());
+        routingChecked ? schemas.sources() : initial.sources(),
+        progress.marks(sliceSteps),
+        requests == null || !takesRequests() ? initial.live() : requests.live());
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
     checkpointed = true;
+    Map<Long, Long> covered = sliceStepsByCheckpoint.headMap(checkpointId, true);
+    covered.values().stream().max(Long::compare).ifPresent(follower::onSliceSteps);
+    covered.clear();
     if (safePoint != null) {
       safePoint.onComplete(checkpointId);
     }
@@ -218,11 +233,14 @@ public final class TidbSourceEnumerator
     }
   }
 
-  /**
-   * The snapshots of the running readers. Null before they are started, and after one has failed.
-   */
-  private @Nullable Snapshots running() {
-    return transport.allRegistered() ? snapshots : null;
+  /** Only Tideline's own job does. */
+  private boolean takesRequests() {
+    return safePoint == null;
+  }
+
+  /** The loads of the running readers. Null before they are started, and after one has failed. */
+  private @Nullable Loading running() {
+    return transport.allRegistered() ? loading : null;
   }
 
   private void onSchemaUpdate(SchemaTracker.Update update) {
@@ -235,7 +253,7 @@ public final class TidbSourceEnumerator
       return;
     }
     lastUpdate = update;
-    List<ScheduledChange> changes = schemas.append(update.changes());
+    List<ScheduledChange> changes = schemas.append(update);
     schemas.foldUpTo(progress.current().globalCheckpoint());
     if (running() != null) {
       readers.sendChanges(changes, update.resolvedTs());
@@ -263,32 +281,36 @@ public final class TidbSourceEnumerator
       return;
     }
     requireSafeToRead();
-    snapshots = new Snapshots(readers);
+    PlacedRequests placed = Objects.requireNonNull(requests);
+    loading =
+        new Loading(
+            callbacks,
+            readers,
+            schemas,
+            follower,
+            placed.live().rate(),
+            settings.limits().snapshotSlice(),
+            progress.endTs());
     readers.sendToAll(new Messages.Start(progress.endTs(), progress.current()));
-    long position = progress.current().globalCheckpoint();
+    List<TableSelection> selections = placed.selections(settings.tables());
     List<TableSplit> tables =
-        snapshots.resume(
-            restored.held(),
-            settings.tables(),
-            name -> schemas.definitionAt(name, position) != null);
-    countRegionsOfRestored(snapshots.meter());
+        loading.snapshots.resume(restored.held(), share -> isCaptured(share, selections));
+    readers.sendToAll(
+        new Messages.Reached(
+            List.of(),
+            tables.stream().flatMap(table -> table.load().handovers().stream()).toList()));
     List<ScheduledChange> changes = schemas.all();
     readers.sendSplits(openings.complete(tables, changes, progress.current()));
     readers.sendChanges(changes, update.resolvedTs());
     noteIfFinished();
   }
 
-  /** A restored share has only the regions that are left, which would show as a load at 0%. */
-  private void countRegionsOfRestored(LoadMeter meter) {
-    Set<SnapshotId> asked = new HashSet<>();
-    for (FeedSplit split : restored.held()) {
-      if (split instanceof SnapshotShare share && asked.add(share.id())) {
-        follower.findRegions(
-            share.definition(),
-            ranges ->
-                context.runInCoordinatorThread(() -> meter.onCounted(share.id(), ranges.size())));
-      }
-    }
+  /** A table that has lost its key is captured, although a selection would refuse it. */
+  private boolean isCaptured(SnapshotShare share, List<TableSelection> selections) {
+    TableDefinition table = share.definition();
+    return schemas.definitionAt(share.id().name(), progress.current().globalCheckpoint()) != null
+        || selections.stream()
+            .anyMatch(one -> one.captures(table.database(), TableInfo.parse(table.json())));
   }
 
   private void requireSafeToRead() {
@@ -320,22 +342,49 @@ public final class TidbSourceEnumerator
     }
   }
 
-  /** Looks up a wanted snapshot's regions and deals them out, unless the readers restart first. */
-  private void plan(SnapshotId id, Snapshots askedOf) {
-    if (!askedOf.onWanted(id)) {
-      return;
+  /** Brings what other threads find onto the coordinator thread. */
+  private final class Callbacks implements SchemaFollower.Listener, Loading.Context {
+    @Override
+    public void onOpened(RequestDesk.Opening opening) {
+      context.runInCoordinatorThread(() -> requests = new PlacedRequests(opening));
     }
-    TableDefinition table =
-        Objects.requireNonNull(schemas.definitionAt(id.name(), id.point().completeThrough()));
-    askedOf.admit(id, table);
-    follower.findRegions(
-        table,
-        ranges ->
-            context.runInCoordinatorThread(
-                () -> {
-                  if (Objects.equals(askedOf, running())) {
-                    askedOf.begin(new SnapshotShare(id, table, ranges));
-                  }
-                }));
+
+    @Override
+    public void onUpdate(SchemaTracker.Update update) {
+      context.runInCoordinatorThread(() -> onSchemaUpdate(update));
+    }
+
+    @Override
+    public void onPlaced(List<Request> placed) {
+      context.runInCoordinatorThread(
+          () -> {
+            PlacedRequests known = Objects.requireNonNull(requests);
+            placed.forEach(known::add);
+            Loading current = running();
+            if (current != null) {
+              current.snapshots.setRate(known.live().rate());
+            }
+          });
+    }
+
+    @Override
+    public long schemaResolvedTs() {
+      return Objects.requireNonNull(lastUpdate).resolvedTs();
+    }
+
+    @Override
+    public void resume(Loading asker, Runnable work) {
+      context.runInCoordinatorThread(
+          () -> {
+            if (asker.equals(running())) {
+              work.run();
+            }
+          });
+    }
+
+    @Override
+    public void onStep() {
+      sliceSteps++;
+    }
   }
 }

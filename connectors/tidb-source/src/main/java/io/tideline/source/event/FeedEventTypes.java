@@ -2,6 +2,9 @@ package io.tideline.source.event;
 
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.core.delivery.BatchTypes;
+import io.tideline.core.delivery.SliceMark;
+import io.tideline.core.delivery.TableSchema;
+import io.tideline.core.destination.Coverage;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
 import java.io.DataInput;
@@ -32,12 +35,15 @@ public final class FeedEventTypes {
       Fields.writeBytes(batch.rows().bytes(), out);
       Fields.writeOptional(batch.change(), BatchTypes::writeChange, out);
       out.writeLong(batch.completeThrough());
+      Fields.writeOptional(batch.slice(), SliceMark::write, out);
     } else if (event instanceof SnapshotBatch batch) {
       out.writeByte(SNAPSHOT);
       Fields.writeString(batch.name(), out);
       out.writeInt(batch.lane());
-      batch.definition().send(out);
+      out.writeLong(batch.schema().ts());
+      batch.schema().definition().send(out);
       Fields.writeBytes(batch.rows().bytes(), out);
+      Fields.writeOptional(batch.slice(), SliceMark::write, out);
     } else if (event instanceof Progress progress) {
       out.writeByte(GLOBAL_CHECKPOINT);
       writeProgress(progress, out);
@@ -55,13 +61,15 @@ public final class FeedEventTypes {
               BatchTypes.readPosition(in),
               BatchTypes.readRows(in),
               Fields.readOptional(BatchTypes::readChange, in),
-              in.readLong());
+              in.readLong(),
+              Fields.readOptional(SliceMark::read, in));
       case SNAPSHOT ->
           new SnapshotBatch(
               Fields.readString(in),
               in.readInt(),
-              TableDefinition.receive(in),
-              BatchTypes.readRows(in));
+              new TableSchema(in.readLong(), TableDefinition.receive(in)),
+              BatchTypes.readRows(in),
+              Fields.readOptional(SliceMark::read, in));
       case GLOBAL_CHECKPOINT -> readProgress(in);
       case RETIRED -> new TableRetired(Fields.readString(in));
       default -> throw new IOException("A record of the source is damaged.");
@@ -72,6 +80,12 @@ public final class FeedEventTypes {
     out.writeLong(progress.globalCheckpoint());
     Fields.writeOptional(progress.stopReason(), Fields::writeString, out);
     out.writeBoolean(progress.finished());
+    out.writeLong(progress.coverage().wholeFrom());
+    out.writeLong(progress.coverage().othersTs());
+    Fields.writeOptional(
+        progress.coverage().loading(),
+        (names, to) -> Fields.writeList(names, Fields::writeString, to),
+        out);
     out.writeLong(progress.report().movedAt().toEpochMilli());
     out.writeInt(progress.report().resnapshots());
     Fields.writeOptional(progress.report().problem(), Fields::writeString, out);
@@ -86,6 +100,10 @@ public final class FeedEventTypes {
         in.readLong(),
         Fields.readOptional(Fields::readString, in),
         in.readBoolean(),
+        new Coverage(
+            in.readLong(),
+            in.readLong(),
+            Fields.readOptional(from -> Fields.readList(Fields::readString, from), in)),
         new Progress.Report(
             Instant.ofEpochMilli(in.readLong()),
             in.readInt(),

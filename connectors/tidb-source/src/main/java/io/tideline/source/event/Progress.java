@@ -1,5 +1,6 @@
 package io.tideline.source.event;
 
+import io.tideline.core.destination.Coverage;
 import java.io.Serializable;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param finished whether the feed has come to the end that it was given
  */
 public record Progress(
-    long globalCheckpoint, @Nullable String stopReason, boolean finished, Report report)
+    long globalCheckpoint,
+    @Nullable String stopReason,
+    boolean finished,
+    Coverage coverage,
+    Report report)
     implements FeedEvent, Serializable {
   /**
    * What the enumerator has to show, having no metrics in the web UI.

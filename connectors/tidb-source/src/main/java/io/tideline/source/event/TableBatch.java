@@ -1,6 +1,7 @@
 package io.tideline.source.event;
 
 import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.core.delivery.SliceMark;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,18 @@ public record TableBatch(
     Position previous,
     RowBlock rows,
     @Nullable SchemaChange change,
-    long completeThrough)
+    long completeThrough,
+    @Nullable SliceMark slice)
     implements FeedEvent {
+  public TableBatch(
+      String name,
+      Position previous,
+      RowBlock rows,
+      @Nullable SchemaChange change,
+      long completeThrough) {
+    this(name, previous, rows, change, completeThrough, null);
+  }
+
   @Override
   public String key() {
     return name;

@@ -1,7 +1,9 @@
 package io.tideline.source.gc;
 
+import io.tideline.tikv.Tso;
 import io.tideline.tikv.pd.PdClient;
 import io.tideline.tikv.pd.ServiceEntry;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -44,6 +46,19 @@ public record FeedEntry(String feedId, Kind kind, long epoch, ServiceEntry store
         .flatMap(Optional::stream)
         .filter(entry -> entry.feedId().equals(feedId))
         .toList();
+  }
+
+  /**
+   * A ts up to which a feed's destination has everything, and that GC has not passed. Blocks.
+   *
+   * @param retention how far the feed's safe points stand behind that
+   */
+  public static long confirmed(PdClient pd, String feedId, Duration retention) {
+    return of(pd, feedId).stream()
+        .filter(entry -> entry.kind() != Kind.KEPT)
+        .mapToLong(entry -> entry.stored().safePoint() + 1 + Tso.of(retention.toMillis(), 0))
+        .min()
+        .orElseGet(pd::timestamp);
   }
 
   /** Empty for another service's entry. */

@@ -2,6 +2,7 @@ package io.tideline.source.gc;
 
 import io.tideline.core.Remedies;
 import io.tideline.source.gc.FeedEntry.Kind;
+import io.tideline.source.request.RequestStore;
 import io.tideline.source.settings.Limits;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.tikv.TikvException;
@@ -143,6 +144,7 @@ public final class SafePointLease {
     List<FeedEntry> entries = entries();
     if (entries.stream().noneMatch(entry -> entry.kind() != Kind.KEPT && entry.epoch() > epoch)) {
       release(entries, entry -> true);
+      new RequestStore(pd, feedId).delete();
     }
   }
 
@@ -154,6 +156,7 @@ public final class SafePointLease {
       found = true;
       release(left, entry -> true);
     }
+    new RequestStore(pd, feedId).delete();
     return found;
   }
 

@@ -1,9 +1,12 @@
 package io.tideline.source.reader;
 
 import io.tideline.source.split.DdlBarrier;
+import io.tideline.source.split.Handover;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,6 +18,7 @@ import org.slf4j.LoggerFactory;
 final class DdlBarriers {
   private static final Logger LOG = LoggerFactory.getLogger(DdlBarriers.class);
   private final Map<String, DdlBarrier> reached = new HashMap<>();
+  private final Set<Handover> handovers = new HashSet<>();
   private long globalCheckpoint;
 
   long globalCheckpoint() {
@@ -28,10 +32,20 @@ final class DdlBarriers {
     }
     globalCheckpoint = ts;
     reached.values().removeIf(barrier -> barrier.ts() <= ts);
+    handovers.removeIf(handed -> handed.ts() <= ts);
   }
 
   void add(DdlBarrier barrier) {
     reached.merge(barrier.name(), barrier, (known, next) -> known.covers(next) ? known : next);
+  }
+
+  void add(Handover handed) {
+    handovers.add(handed);
+  }
+
+  /** Those of a statement come no later than the barriers that it waits for. */
+  Set<Handover> handovers() {
+    return handovers;
   }
 
   @Nullable DdlBarrier firstMissing(List<DdlBarrier> wanted) {

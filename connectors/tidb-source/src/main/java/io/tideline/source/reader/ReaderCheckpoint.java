@@ -1,6 +1,8 @@
 package io.tideline.source.reader;
 
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.split.DdlBarrier;
+import io.tideline.source.split.Handover;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages;
@@ -11,17 +13,26 @@ import java.util.Map;
 
 /** What a checkpoint takes from a reader's tables, in one visit to each. */
 final class ReaderCheckpoint {
+  /** The names travel with each move of the global checkpoint, to every reader. */
+  private static final int MOST_LISTED = 64;
+
   final List<TableSplit> splits;
 
   private final List<DdlBarrier> barriers = new ArrayList<>();
-  private final List<SnapshotId> wanted = new ArrayList<>();
+  private final List<SnapshotId> allDealt = new ArrayList<>();
+  private final List<Handover> handovers = new ArrayList<>();
+  private final List<String> loading = new ArrayList<>();
   private long lowest;
+  private long lowestOfOthers;
   private long lowestMoved = Long.MAX_VALUE;
+  private long wholeFrom;
+  private boolean partial;
 
   ReaderCheckpoint(Collection<TableStream> tables, long schemaResolvedTs) {
     splits = new ArrayList<>(tables.size());
     // A table may be created just above the schema's resolved ts, so no position is higher.
     lowest = schemaResolvedTs;
+    lowestOfOthers = schemaResolvedTs;
     for (TableStream table : tables) {
       if (schemaResolvedTs != TidbSourceReader.NOT_STARTED) {
         take(table, table.checkpoint(schemaResolvedTs));
@@ -30,10 +41,15 @@ final class ReaderCheckpoint {
     }
   }
 
-  Messages.ReaderCheckpointed report(
-      List<SnapshotId> finished, Map<SnapshotId, Messages.Scanned> scanned) {
+  Messages.ReaderCheckpointed report(Map<SnapshotId, Messages.Scanned> scanned) {
+    Coverage coverage =
+        new Coverage(wholeFrom, lowestOfOthers, loading.size() > MOST_LISTED ? null : loading);
     return new Messages.ReaderCheckpointed(
-        lowest, barriers, wanted, finished, scanned, lowestMoved == lowest);
+        lowest,
+        barriers,
+        new Messages.Loads(allDealt, handovers, partial, coverage),
+        scanned,
+        lowestMoved == lowest);
   }
 
   private void take(TableStream table, long position) {
@@ -45,9 +61,17 @@ final class ReaderCheckpoint {
     if (barrier != null) {
       barriers.add(barrier);
     }
-    SnapshotId snapshot = table.wantedSnapshot();
-    if (snapshot != null) {
-      wanted.add(snapshot);
+    TableSplit split = table.split();
+    if (table.isLoading()) {
+      loading.add(split.name());
+      partial |= split.load().isPartial();
+    } else {
+      lowestOfOthers = Math.min(lowestOfOthers, position);
     }
+    if (split.snapshot() == TableSplit.Snapshot.RUNNING && split.load().isAllDealt()) {
+      allDealt.add(new SnapshotId(split.name(), split.snapshotPoint()));
+    }
+    wholeFrom = Math.max(wholeFrom, split.load().wholeFrom());
+    handovers.addAll(split.load().handovers());
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Publishes one reader's metrics, none of them per table, and logs its stalls. */
+/** Publishes the metrics of one reader as a whole, and logs its stalls. */
 final class ReaderMetrics implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReaderMetrics.class);
 

@@ -4,7 +4,6 @@ import io.tideline.source.split.SnapshotId;
 import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import io.tideline.source.transport.Messages.Scanned;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -35,8 +34,8 @@ final class Reports {
 
   /**
    * Returns the report for a completed checkpoint, or null if a later one was reported already. It
-   * includes the snapshots finished before earlier checkpoints, which may have been aborted or
-   * never notified.
+   * includes the rows scanned before earlier checkpoints, which may have been aborted or never
+   * notified.
    */
   @Nullable ReaderCheckpointed onComplete(long id) {
     NavigableMap<Long, ReaderCheckpointed> covered = byCheckpoint.headMap(id, true);
@@ -44,8 +43,6 @@ final class Reports {
       return null;
     }
     ReaderCheckpointed last = covered.lastEntry().getValue();
-    List<SnapshotId> finished =
-        covered.values().stream().flatMap(report -> report.finished().stream()).toList();
     Map<SnapshotId, Scanned> scanned = new HashMap<>();
     for (ReaderCheckpointed report : covered.values()) {
       report.scanned().forEach((snapshot, more) -> scanned.merge(snapshot, more, Scanned::plus));
@@ -55,7 +52,7 @@ final class Reports {
       completedAfterEnd++;
     }
     return new ReaderCheckpointed(
-        last.ts(), last.barriers(), last.wanted(), finished, scanned, last.slowestMoved());
+        last.ts(), last.barriers(), last.loads(), scanned, last.slowestMoved());
   }
 
   boolean mayEnd() {

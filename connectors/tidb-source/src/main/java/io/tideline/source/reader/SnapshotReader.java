@@ -1,7 +1,10 @@
 package io.tideline.source.reader;
 
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.core.delivery.SliceMark;
+import io.tideline.core.delivery.TableSchema;
 import io.tideline.source.event.SnapshotBatch;
+import io.tideline.source.split.KeySpans;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.transport.Messages.Scanned;
@@ -17,7 +20,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,20 +37,44 @@ import org.jspecify.annotations.Nullable;
 /**
  * Scans one reader's shares of snapshots, a page at a time and each table in turn. Its methods run
  * on the task thread, and a scan position moves only as its page is emitted.
+ *
+ * <p>A destination may keep a row that no checkpoint holds, and the changes of a range flow only if
+ * a slice has read it. So a range is begun only once a completed checkpoint holds it, and one that
+ * is restored is read to its end. Any other can be given back at any page.
  */
 public final class SnapshotReader implements AutoCloseable {
   private static final int PAGES_IN_FLIGHT = 4;
   private static final long MAX_PAGE_BYTES = 1 << 20;
 
+  private static final long NO_CHECKPOINT = Long.MAX_VALUE;
+
   private static final class Share {
     final SnapshotId id;
     final TableDefinition definition;
+    final boolean again;
+
+    /** By the first checkpoint that holds them, the ranges that wait for one to complete. */
+    final NavigableMap<Long, List<KeyRange>> unconfirmed = new TreeMap<>();
+
     final Deque<Scan> waiting = new ArrayDeque<>();
     final List<Scan> inFlight = new ArrayList<>();
+    final List<KeyRange> givenBack = new ArrayList<>();
 
     Share(SnapshotShare dealt) {
       id = dealt.id();
       definition = dealt.definition();
+      again = dealt.again();
+    }
+
+    Stream<Scan> scans() {
+      return Stream.concat(inFlight.stream(), waiting.stream());
+    }
+
+    boolean isEmpty() {
+      return unconfirmed.isEmpty()
+          && waiting.isEmpty()
+          && inFlight.isEmpty()
+          && givenBack.isEmpty();
     }
   }
 
@@ -52,14 +82,14 @@ public final class SnapshotReader implements AutoCloseable {
    * What is left of one range. A begun range keeps its scanner, which has learnt the size of the
    * rows and which locks it may read past.
    */
-  private record Scan(KeyRange rest, @Nullable SnapshotScanner scanner) {}
+  private record Scan(KeyRange rest, @Nullable SnapshotScanner scanner, boolean mayGoBack) {}
 
   private record Fetched(
       Share share, Scan scan, SnapshotScanner scanner, SnapshotScanner.Page page) {}
 
   private final TikvCluster cluster;
   private final StorePace pace;
-  private final long pageBytes;
+
   private final Runnable onFetched;
   private final Consumer<Throwable> onFailure;
   private final ExecutorService threads =
@@ -67,12 +97,13 @@ public final class SnapshotReader implements AutoCloseable {
   private final Map<SnapshotId, Share> shares = new HashMap<>();
   private final Deque<Share> turns = new ArrayDeque<>();
   private final Queue<Fetched> fetched = new ConcurrentLinkedQueue<>();
-  private final List<SnapshotId> finished = new ArrayList<>();
+
   private final Map<SnapshotId, Scanned> scanned = new HashMap<>();
   private final Counter regionsTotal;
   private final Counter regionsDone;
   private final Counter rows;
   private int inFlight;
+  private volatile long pageBytes;
 
   public SnapshotReader(
       TikvCluster cluster,
@@ -84,19 +115,74 @@ public final class SnapshotReader implements AutoCloseable {
     this.onFetched = onFetched;
     this.onFailure = onFailure;
     pace = new StorePace(bytesPerSecond);
-    pageBytes = (long) Math.min(MAX_PAGE_BYTES, bytesPerSecond / PAGES_IN_FLIGHT);
+    pageBytes = pageBytesAt(bytesPerSecond);
     regionsTotal = metrics.counter("snapshotRegionsTotal");
     regionsDone = metrics.counter("snapshotRegionsDone");
     rows = metrics.counter("snapshotRows");
   }
 
+  /** Takes ranges to read at once, and to their ends. */
   public void add(SnapshotShare dealt) {
-    Share share = shares.computeIfAbsent(dealt.id(), unused -> new Share(dealt));
-    dealt.ranges().forEach(range -> enqueue(share, new Scan(range, null)));
-    regionsTotal.inc(dealt.ranges().size());
-    // A large share comes in several messages. If an earlier piece is done already, the share must
-    // not be reported as finished while this one is unread.
-    finished.remove(dealt.id());
+    Share share = shareOf(dealt);
+    dealt.ranges().forEach(range -> enqueue(share, new Scan(range, null, false)));
+  }
+
+  /** Takes ranges that no reader has begun. */
+  void addNew(SnapshotShare dealt) {
+    shareOf(dealt)
+        .unconfirmed
+        .computeIfAbsent(NO_CHECKPOINT, unused -> new ArrayList<>())
+        .addAll(dealt.ranges());
+  }
+
+  void onCheckpoint(long checkpointId) {
+    for (Share share : shares.values()) {
+      List<KeyRange> ranges = share.unconfirmed.remove(NO_CHECKPOINT);
+      if (ranges != null) {
+        share.unconfirmed.put(checkpointId, ranges);
+      }
+    }
+  }
+
+  void onCheckpointComplete(long checkpointId) {
+    for (Share share : shares.values()) {
+      Map<Long, List<KeyRange>> confirmed = share.unconfirmed.headMap(checkpointId, true);
+      confirmed.values().stream()
+          .flatMap(List::stream)
+          .forEach(range -> enqueue(share, new Scan(range, null, true)));
+      confirmed.clear();
+    }
+  }
+
+  /** Stops reading what may go back, and returns it. Checkpoints hold it until it is taken back. */
+  KeySpans giveBack(SnapshotId id) {
+    Share share = shares.get(id);
+    if (share == null) {
+      return KeySpans.NONE;
+    }
+    share.unconfirmed.values().forEach(share.givenBack::addAll);
+    share.unconfirmed.clear();
+    share.scans().filter(Scan::mayGoBack).map(Scan::rest).forEach(share.givenBack::add);
+    share.inFlight.removeIf(Scan::mayGoBack);
+    share.waiting.removeIf(Scan::mayGoBack);
+    if (share.waiting.isEmpty()) {
+      turns.removeIf(share::equals);
+    }
+    return KeySpans.of(share.givenBack);
+  }
+
+  void onTakenBack(SnapshotId id) {
+    Share share = Objects.requireNonNull(shares.get(id));
+    regionsTotal.dec(share.givenBack.size());
+    scanned.merge(id, new Scanned(0, 0, share.givenBack.size()), Scanned::plus);
+    share.givenBack.clear();
+    if (share.isEmpty()) {
+      shares.remove(id);
+    }
+  }
+
+  public boolean isIdle() {
+    return shares.isEmpty();
   }
 
   public boolean hasFetched() {
@@ -114,23 +200,14 @@ public final class SnapshotReader implements AutoCloseable {
   }
 
   public List<SnapshotShare> splits() {
-    return shares.values().stream()
-        .map(
-            share ->
-                new SnapshotShare(
-                    share.id,
-                    share.definition,
-                    Stream.concat(share.inFlight.stream(), share.waiting.stream())
-                        .map(Scan::rest)
-                        .toList()))
-        .toList();
-  }
-
-  /** The snapshots whose shares have been emitted since the last call. */
-  public List<SnapshotId> takeFinished() {
-    List<SnapshotId> taken = List.copyOf(finished);
-    finished.clear();
-    return taken;
+    List<SnapshotShare> splits = new ArrayList<>();
+    for (Share share : shares.values()) {
+      List<KeyRange> left = new ArrayList<>(share.givenBack);
+      share.scans().map(Scan::rest).forEach(left::add);
+      share.unconfirmed.values().forEach(left::addAll);
+      splits.add(new SnapshotShare(share.id, share.definition, List.copyOf(left), share.again));
+    }
+    return splits;
   }
 
   /** Has each snapshot of which a page has been emitted since the last call, even an empty one. */
@@ -140,14 +217,23 @@ public final class SnapshotReader implements AutoCloseable {
     return taken;
   }
 
-  /** Pages keep their size. */
   void setRate(double bytesPerSecond) {
     pace.setRate(bytesPerSecond);
+    pageBytes = pageBytesAt(bytesPerSecond);
   }
 
   @Override
   public void close() {
     Threads.stop(threads);
+  }
+
+  private static long pageBytesAt(double bytesPerSecond) {
+    return (long) Math.min(MAX_PAGE_BYTES, bytesPerSecond / PAGES_IN_FLIGHT);
+  }
+
+  private Share shareOf(SnapshotShare dealt) {
+    regionsTotal.inc(dealt.ranges().size());
+    return shares.computeIfAbsent(dealt.id(), unused -> new Share(dealt));
   }
 
   private void enqueue(Share share, Scan scan) {
@@ -187,31 +273,39 @@ public final class SnapshotReader implements AutoCloseable {
 
   private @Nullable SnapshotBatch take(Fetched next) {
     Share share = next.share;
-    share.inFlight.remove(next.scan);
     inFlight--;
+    if (!share.inFlight.remove(next.scan)) {
+      // The range was given back while this page was fetched.
+      return null;
+    }
     boolean regionDone = next.page.rest().isEmpty();
     scanned.merge(
-        share.id, new Scanned(next.page.pairs().size(), regionDone ? 1 : 0), Scanned::plus);
+        share.id, new Scanned(next.page.pairs().size(), regionDone ? 1 : 0, 0), Scanned::plus);
     if (regionDone) {
       regionsDone.inc();
     } else {
-      enqueue(share, new Scan(next.page.rest(), next.scanner));
+      enqueue(share, new Scan(next.page.rest(), next.scanner, next.scan.mayGoBack));
     }
-    if (share.inFlight.isEmpty() && share.waiting.isEmpty()) {
+    if (share.isEmpty()) {
       shares.remove(share.id);
-      finished.add(share.id);
     }
     List<RawRow> inserts =
         next.page.pairs().stream()
             .map(pair -> RawRow.of(share.id.ts(), 0, pair.key(), pair.value(), null))
             .toList();
     rows.inc(inserts.size());
-    return inserts.isEmpty()
+    KeyRange read = new KeyRange(next.scan.rest.start(), next.page.rest().start());
+    SliceMark resent =
+        share.again
+            ? new SliceMark(SliceMark.Kind.RESENT, KeySpans.of(List.of(read)).handles())
+            : null;
+    return inserts.isEmpty() && resent == null
         ? null
         : new SnapshotBatch(
             share.id.name(),
             ThreadLocalRandom.current().nextInt(),
-            share.definition,
-            RowBlock.of(inserts));
+            new TableSchema(share.id.ts(), share.definition),
+            RowBlock.of(inserts),
+            resent);
   }
 }

@@ -22,6 +22,7 @@ final class Stalls {
   private record Behind(TableStream table, long position) {}
 
   private final Collection<TableStream> tables;
+  private final Duration slice;
   private final LongSupplier clock;
   private final long createdMillis;
   private volatile long schemaResolvedTs = TidbSourceReader.NOT_STARTED;
@@ -30,8 +31,9 @@ final class Stalls {
   /**
    * @param tables a live view that any thread may read
    */
-  Stalls(Collection<TableStream> tables, LongSupplier clock) {
+  Stalls(Collection<TableStream> tables, Duration slice, LongSupplier clock) {
     this.tables = tables;
+    this.slice = slice;
     this.clock = clock;
     createdMillis = clock.getAsLong();
   }
@@ -49,6 +51,12 @@ final class Stalls {
         : lagMillis(tables.stream().mapToLong(TableStream::resolvedTs).reduce(schemaTs, Math::min));
   }
 
+  /** The age of a table's position; zero until the reader is started. */
+  long lagMillis(TableStream table) {
+    long schemaTs = schemaResolvedTs;
+    return schemaTs == TidbSourceReader.NOT_STARTED ? 0 : lagMillis(table.position(schemaTs));
+  }
+
   /** Empty when no table is far behind. Shows names, ids and timestamps, but no key or value. */
   String describe() {
     long schemaTs = schemaResolvedTs;
@@ -59,6 +67,12 @@ final class Stalls {
     }
     List<Behind> behind =
         tables.stream()
+            // A slice holds its table still for as long as it is meant to, and the load's figures
+            // show it.
+            .filter(
+                table ->
+                    !table.split().isSnapshotPending()
+                        || lagMillis(table) > LIMIT.plus(slice).toMillis())
             .map(table -> new Behind(table, table.position(schemaTs)))
             .filter(one -> lagMillis(one.position) > LIMIT.toMillis())
             .sorted(Comparator.comparingLong(Behind::position))

@@ -8,7 +8,7 @@ enum StreamState {
   /** Nothing is pulled yet: the schema changes up to the stream's position have not all come. */
   OPENING,
 
-  /** The table's existing rows are owed. Its changes are not pulled until a snapshot has them. */
+  /** A slice of the table's existing rows is owed. No change is released until it has ended. */
   LOADING,
 
   /** Rows are pulled and released up to the next schema change. Only a poll moves the position. */
@@ -32,7 +32,7 @@ enum StreamState {
     CHANGE_QUEUED,
     /** The next schema change is due, but no completed checkpoint holds one of its barriers. */
     BARRIER_MISSING,
-    /** A poll has ended with no schema change queued and no snapshot pending. */
+    /** A poll has ended with no schema change queued and no existing rows owed. */
     NOTHING_AHEAD
   }
 

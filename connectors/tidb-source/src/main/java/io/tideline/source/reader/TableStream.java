@@ -3,20 +3,29 @@ package io.tideline.source.reader;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
+import io.tideline.core.delivery.SliceMark;
 import io.tideline.source.event.TableBatch;
 import io.tideline.source.reader.StreamState.Event;
 import io.tideline.source.split.DdlBarrier;
+import io.tideline.source.split.Errand;
+import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.Need;
+import io.tideline.source.split.Owed;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotPoint;
+import io.tideline.source.split.TableLoad;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.split.TableSplit.Snapshot;
+import io.tideline.source.transport.Messages;
 import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
 import io.tideline.state.store.TableLog;
 import io.tideline.tikv.Tso;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +41,8 @@ final class TableStream {
 
   private final TablePuller puller;
   private final DdlBarriers barriers;
+  private final NextSlice nextSlice;
+  private final long endTs;
   private final Consumer<TableStream> wake;
   private final Deque<ScheduledChange> changes = new ArrayDeque<>(1);
 
@@ -44,7 +55,7 @@ final class TableStream {
   /** The commit ts of the transaction that the last batch ended inside. */
   private long openTransactionTs = NO_TRANSACTION;
 
-  /** Whether the destination has yet to hear that the existing rows are whole. */
+  /** Whether the destination has yet to hear that a slice has ended. */
   private boolean loadEndOwed;
 
   /** The table that has the name at {@link #releasedTs}, if one is captured. */
@@ -60,11 +71,14 @@ final class TableStream {
   /** The other name that {@link StreamState#AWAITING_BARRIER} waits for. */
   private volatile String awaitedName = "";
 
+  private volatile long rowsEmitted;
+
   /**
    * @param wake called, on any thread, when there may be more to release
    */
   TableStream(
       TableSplit split,
+      long endTs,
       DdlBarriers barriers,
       Puller source,
       TableLog log,
@@ -72,6 +86,8 @@ final class TableStream {
     this.split = split;
     lastTaken = split.lastEmitted();
     this.barriers = barriers;
+    this.endTs = endTs;
+    nextSlice = new NextSlice(endTs);
     this.wake = wake;
     puller = new TablePuller(source, log, this::onResolved);
     releasedTs = Math.max(split.startTs(), barriers.globalCheckpoint());
@@ -82,8 +98,8 @@ final class TableStream {
   }
 
   /**
-   * The ts up to which the name owes nothing. While existing rows are owed, it stays below the
-   * schema change that brought the table, so the global checkpoint cannot pass that change.
+   * The ts up to which the name owes nothing. During a slice it stays just below the slice's point,
+   * so the global checkpoint cannot pass the schema change that brought the table.
    */
   long position(long schemaResolvedTs) {
     // Read the resolved ts before looking at the log. Rows are added before the resolved ts that
@@ -104,7 +120,16 @@ final class TableStream {
   long checkpoint(long schemaResolvedTs) {
     long position = position(schemaResolvedTs);
     releasedTs = Math.max(releasedTs, position);
+    if (state != StreamState.OPENING && !loadEndOwed && !split.load().equals(TableLoad.NONE)) {
+      forgetPassedSlice();
+    }
     return position;
+  }
+
+  /** Whether the destination lacks existing rows of the name, or is being sent some. */
+  boolean isLoading() {
+    return (state == StreamState.OPENING || definition != null)
+        && (split.isSnapshotPending() || split.load().isPartial());
   }
 
   /** Whether it has nothing to release, so that a new resolved ts needs no poll. */
@@ -159,11 +184,24 @@ final class TableStream {
         : new DdlBarrier(split.name(), releasedTs, true);
   }
 
-  /** The snapshot that the enumerator has yet to deal out for this name, if any. */
-  @Nullable SnapshotId wantedSnapshot() {
-    return state == StreamState.LOADING && split.snapshot() == Snapshot.WANTED
-        ? new SnapshotId(split.name(), SnapshotPoint.after(releasedTs))
-        : null;
+  /** What the name waits for, if the enumerator has yet to hear of that. Call after each poll. */
+  @Nullable Need takeNeed() {
+    Owed owed = split.load().owed();
+    if (state == StreamState.LOADING) {
+      return split.snapshot() == Snapshot.WANTED && !split.load().closed()
+          ? nextSlice.ask(
+              new Need.Rows(new SnapshotId(split.name(), SnapshotPoint.after(releasedTs)), owed))
+          : null;
+    }
+    return nextSlice.ask(
+        owed == null || definition == null
+            ? new Need.Nothing(split.name())
+            : new Need.Turn(split.name()));
+  }
+
+  void onTurn(long ts) {
+    nextSlice.onTurn(ts, releasedTs);
+    wake.accept(this);
   }
 
   /** Takes the name's schema changes in commit order. */
@@ -173,10 +211,12 @@ final class TableStream {
     lastChangeTs = change.ts();
   }
 
-  /** The enumerator has dealt the name's snapshot out, or has seen all of it checkpointed. */
-  void onSnapshot(SnapshotId id, Snapshot phase) {
-    split = new TableSplit(split.name(), id.point().completeThrough(), split.lastEmitted(), phase);
-    if (state != StreamState.OPENING) {
+  void onSnapshot(Messages.SnapshotMoved moved) {
+    split =
+        split
+            .at(moved.id().point().completeThrough(), moved.phase())
+            .with(split.load().withUnread(moved.unread(), moved.closed()));
+    if (state != StreamState.OPENING && moved.phase() == Snapshot.DONE) {
       pull();
     }
   }
@@ -186,22 +226,32 @@ final class TableStream {
     return state != StreamState.OPENING
         && definition == null
         && changes.isEmpty()
-        && split.lastEmitted().commitTs() <= barriers.globalCheckpoint();
+        && Math.max(split.startTs(), split.lastEmitted().commitTs()) <= barriers.globalCheckpoint();
   }
 
   /** Returns the next batch, if one is ready. */
   @Nullable TableBatch poll(long schemaResolvedTs) {
     TableBatch batch =
         switch (state) {
-          case OPENING -> schemaResolvedTs < releasedTs ? null : open();
-          case LOADING -> null;
+          case OPENING -> schemaResolvedTs < releasedTs ? null : open(schemaResolvedTs);
+          case LOADING -> skipSliceIfClosed(schemaResolvedTs);
           case STREAMING, STEADY, AWAITING_BARRIER ->
-              loadEndOwed ? endLoad() : release(schemaResolvedTs);
+              loadEndOwed ? endLoad(schemaResolvedTs) : release(schemaResolvedTs);
         };
-    if (changes.isEmpty() && !split.isSnapshotPending()) {
+    if (changes.isEmpty()
+        && !split.isSnapshotPending()
+        && split.load().owed() == null
+        && !loadEndOwed) {
       on(Event.NOTHING_AHEAD);
     }
+    if (batch != null) {
+      rowsEmitted = rowsEmitted() + batch.rows().size();
+    }
     return batch;
+  }
+
+  long rowsEmitted() {
+    return rowsEmitted;
   }
 
   private void on(Event event) {
@@ -218,46 +268,104 @@ final class TableStream {
    * Skips the schema changes that were emitted before a restore, and starts pulling. A table that
    * the feed has never emitted begins with its definition, which its rows are decoded with.
    */
-  private @Nullable TableBatch open() {
+  private @Nullable TableBatch open(long schemaResolvedTs) {
     while (!changes.isEmpty() && changes.getFirst().ts() <= releasedTs) {
       definition = changes.remove().change().definition();
     }
     if (definition != null && split.lastEmitted().equals(Position.NONE)) {
-      return pass(
-          RowBlock.EMPTY,
-          new SchemaChange(
-              split.name(), releasedTs, definition, null, false, split.isSnapshotPending()));
+      TableLoad planned = split.load();
+      TableBatch first =
+          pass(
+              RowBlock.EMPTY,
+              new SchemaChange(
+                  split.name(), releasedTs, definition, null, false, split.isSnapshotPending()));
+      split = split.with(planned);
+      return first;
     }
     pull();
-    return loadEndOwed ? endLoad() : null;
+    return loadEndOwed ? endLoad(schemaResolvedTs) : null;
   }
 
-  /** An empty batch that is complete through the snapshot's ts. A restore may repeat it. */
-  private TableBatch endLoad() {
+  /**
+   * Ends a first slice that is to read nothing. One that no later slice could follow is asked for
+   * after all.
+   */
+  private @Nullable TableBatch skipSliceIfClosed(long schemaResolvedTs) {
+    long ts = SnapshotPoint.after(releasedTs).snapshotTs();
+    if (split.snapshot() == Snapshot.WANTED && split.load().closed() && schemaResolvedTs >= ts) {
+      if (ts >= endTs || (!changes.isEmpty() && changes.getFirst().ts() == ts)) {
+        split = split.with(split.load().withSliceUndone());
+      } else {
+        KeySpans all = KeySpans.rowsOf(Objects.requireNonNull(definition));
+        onSnapshot(
+            new Messages.SnapshotMoved(new SnapshotId(split.name(), ts), Snapshot.DONE, all, true));
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A batch that is complete through the slice's ts. A restore may repeat it. After a later slice
+   * it has the commits at that ts in the ranges of the earlier ones.
+   */
+  private @Nullable TableBatch endLoad(long schemaResolvedTs) {
+    long sliceTs = split.snapshotPoint().snapshotTs();
+    Position previous = split.lastEmitted();
+    RowBlock rows = RowBlock.EMPTY;
+    if (split.load().slice() != null && releasedTs < sliceTs) {
+      puller.reopenIfDrained(releasedTs);
+      if (Math.min(schemaResolvedTs, puller.resolvedTs()) < sliceTs) {
+        return null;
+      }
+      TableLog.Page page = puller.log.take(sliceTs, BATCH_BYTES);
+      rows = admitted(page.rows());
+      split = rows.isEmpty() ? split : split.having(rows.last());
+      if (!page.complete() || page.upTo() < sliceTs) {
+        wake.accept(this);
+        return new TableBatch(split.name(), previous, rows, null, releasedTs);
+      }
+    }
     loadEndOwed = false;
     wake.accept(this);
+    return new TableBatch(split.name(), previous, rows, null, sliceTs, split.load().endMark());
+  }
+
+  /** Stands still, for the owed rows to be read just above what is released. */
+  private TableBatch beginSlice() {
+    long sliceTs = SnapshotPoint.after(releasedTs).snapshotTs();
+    split = split.at(releasedTs, Snapshot.WANTED).with(split.load().beginSlice(sliceTs));
+    on(Event.ROWS_OWED);
     return new TableBatch(
-        split.name(),
-        split.lastEmitted(),
-        RowBlock.EMPTY,
-        null,
-        split.snapshotPoint().snapshotTs());
+        split.name(), split.lastEmitted(), RowBlock.EMPTY, null, releasedTs, SliceMark.BEGINS);
+  }
+
+  /** A restore that found a slice's phase without its ranges would take it for a first one. */
+  private void forgetPassedSlice() {
+    TableLoad needed = split.load().above(barriers.globalCheckpoint());
+    if (split.snapshot() == Snapshot.DONE
+        && split.snapshotPoint().snapshotTs() <= barriers.globalCheckpoint()) {
+      split = split.with(Snapshot.NONE);
+    }
+    split = split.with(needed);
   }
 
   /** Takes the next page of resolved rows, and the next schema change if it follows them. */
   private @Nullable TableBatch release(long schemaResolvedTs) {
     puller.reopenIfDrained(releasedTs);
     ScheduledChange next = changes.peek();
+    long sliceAfter = nextSlice.after(definition == null ? null : split.load().owed(), next);
+    if (sliceAfter <= releasedTs) {
+      return beginSlice();
+    }
     long bound =
         Math.min(
             Math.min(schemaResolvedTs, puller.resolvedTs()),
-            next == null ? Long.MAX_VALUE : next.ts());
+            Math.min(sliceAfter, next == null ? Long.MAX_VALUE : next.ts()));
     if (bound <= releasedTs) {
       return null;
     }
     TableLog.Page page = puller.log.take(bound, BATCH_BYTES);
-    RowBlock rows =
-        page.rows().filter((bytes, at) -> puller.owns(RecordKeys.physicalId(bytes, at)));
+    RowBlock rows = admitted(page.rows());
     if (!page.complete()) {
       // The next page may have more rows of the last row's commit.
       releasedTs = page.rows().last().commitTs() - 1;
@@ -265,10 +373,18 @@ final class TableStream {
     } else if (next == null || next.ts() > page.upTo()) {
       releasedTs = page.upTo();
       puller.reopenIfDrained(releasedTs);
+      if (releasedTs == sliceAfter) {
+        wake.accept(this);
+      }
     } else {
+      if (next.change().joint() && definition != null) {
+        split = split.with(split.load().handingOver(definition, next.ts()));
+      }
       DdlBarrier missing = barriers.firstMissing(next.after());
       if (missing == null) {
-        return pass(rows, changes.remove().change());
+        changes.remove();
+        Errand errand = next.errand();
+        return errand == null ? pass(rows, next.change()) : run(errand, rows, next.change());
       }
       releasedTs = next.ts() - 1;
       awaitedName = missing.name();
@@ -280,26 +396,46 @@ final class TableStream {
     if (openTransactionTs > releasedTs) {
       return null;
     }
-    // The rest of the open transaction was under ids that the name has lost. A destination that
-    // keeps transactions whole must still learn that it has ended.
+    // The rest of the open transaction was under ids that the name has lost, or in ranges that are
+    // owed. A destination that keeps transactions whole must still learn that it has ended.
     openTransactionTs = NO_TRANSACTION;
     return new TableBatch(split.name(), split.lastEmitted(), rows, null, releasedTs);
+  }
+
+  private RowBlock admitted(RowBlock rows) {
+    TableLoad load = split.load();
+    return rows.filter(
+        (bytes, at, end, commitTs) ->
+            puller.owns(RecordKeys.physicalId(bytes, at))
+                && !load.replaces(bytes, at, end, commitTs));
   }
 
   /** Emits a schema change behind the last rows before it, and pulls the table that it leaves. */
   private TableBatch pass(RowBlock rows, SchemaChange change) {
     Position previous = split.lastEmitted();
+    split = split.having(Position.afterRowsAt(change.commitTs()));
+    moveTo(change, split.load().after(change, barriers.handovers()));
+    return new TableBatch(split.name(), previous, rows, change, releasedTs);
+  }
+
+  /** Emits the last rows before a request, and does what that asks. */
+  private TableBatch run(Errand errand, RowBlock rows, SchemaChange change) {
+    Position previous = split.lastEmitted();
+    split = rows.isEmpty() ? split : split.having(rows.last());
+    moveTo(
+        change,
+        errand instanceof Errand.Backfill backfill
+            ? split.load().withBackfill(backfill.rows(), change.commitTs())
+            : split.load().after(change, List.of()));
+    return new TableBatch(split.name(), previous, rows, null, releasedTs);
+  }
+
+  private void moveTo(SchemaChange change, TableLoad load) {
     releasedTs = change.commitTs();
     openTransactionTs = NO_TRANSACTION;
     definition = change.definition();
-    split =
-        new TableSplit(
-            split.name(),
-            releasedTs,
-            furthest(Position.afterRowsAt(releasedTs)),
-            change.bringsRows() ? Snapshot.WANTED : Snapshot.NONE);
+    split = split.at(releasedTs, change.bringsRows() ? Snapshot.WANTED : Snapshot.NONE).with(load);
     pull();
-    return new TableBatch(split.name(), previous, rows, change, releasedTs);
   }
 
   /**
@@ -310,33 +446,32 @@ final class TableStream {
     Position previous = split.lastEmitted();
     Position last = rows.last();
     openTransactionTs = last.commitTs() > releasedTs ? last.commitTs() : NO_TRANSACTION;
-    split = new TableSplit(split.name(), last.commitTs() - 1, furthest(last), Snapshot.NONE);
+    split = split.at(last.commitTs() - 1, Snapshot.NONE).having(last);
     return new TableBatch(split.name(), previous, rows, null, releasedTs);
   }
 
   /**
-   * Subscribes to what the name has now: nothing while its existing rows are owed, and after a
-   * snapshot only the commits above the ts that it was read at.
+   * Subscribes to what the name has now: nothing during a load's first slice, and after that only
+   * the commits above the ts that it was read at. Later slices keep the subscription.
    */
   private void pull() {
     boolean rowsOwed = definition != null && split.isSnapshotPending();
+    boolean first = split.load().slice() == null;
     on(rowsOwed ? Event.ROWS_OWED : Event.NO_ROWS_OWED);
     loadEndOwed = split.snapshot() == Snapshot.DONE;
-    long snapshotTs = loadEndOwed ? split.snapshotPoint().snapshotTs() : 0;
-    puller.switchTo(rowsOwed ? null : definition, Math.max(releasedTs, snapshotTs));
+    long fromTs = releasedTs;
+    if (loadEndOwed) {
+      long sliceTs = split.snapshotPoint().snapshotTs();
+      split = split.with(split.load().endSlice(sliceTs));
+      fromTs = first ? Math.max(releasedTs, sliceTs) : releasedTs;
+      nextSlice.onSliceEnd();
+    }
+    puller.switchTo(rowsOwed && first ? null : definition, fromTs);
     wake.accept(this);
   }
 
   /** While a schema change awaits a barrier, the stream is released to just below it. */
   private long waitingChangeTs() {
     return releasedTs + 1;
-  }
-
-  /**
-   * A restore reads emitted rows again. The higher position is kept, so that they are recognised as
-   * replays.
-   */
-  private Position furthest(Position emitted) {
-    return emitted.isAfter(split.lastEmitted()) ? emitted : split.lastEmitted();
   }
 }

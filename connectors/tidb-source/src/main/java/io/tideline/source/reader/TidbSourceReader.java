@@ -5,6 +5,8 @@ import io.tideline.source.event.Progress;
 import io.tideline.source.event.TableRetired;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.Need;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableBundle;
@@ -26,6 +28,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,6 +50,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   /** The schema's resolved ts until the enumerator has sent the first. */
   static final long NOT_STARTED = -1;
 
+  private static final int NEEDS_PER_MESSAGE = 256;
+
   private final SourceReaderContext context;
 
   private final SourceSettings settings;
@@ -56,7 +61,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final EventStore store;
   private final SnapshotReader snapshots;
   private final Map<String, TableStream> tables = new ConcurrentHashMap<>();
-  private final Stalls stalls = new Stalls(tables.values(), System::currentTimeMillis);
+  private final Stalls stalls;
+  private final TableGauges tableGauges;
   private final Intake intake = new Intake();
   private final Puller puller = new ChangeLogPuller();
   private final ReaderMetrics metrics;
@@ -71,6 +77,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private final DdlBarriers barriers = new DdlBarriers();
   private final Reports reports = new Reports();
+  private final List<Need> unsentNeeds = new ArrayList<>();
 
   /** What Flink has restored, until the first poll. */
   private final List<FeedSplit> restored = new ArrayList<>();
@@ -113,6 +120,10 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
         (double) settings.limits().snapshotBytesPerSecond() / context.currentParallelism();
     snapshots =
         new SnapshotReader(cluster, ownRate, context.metricGroup(), ready::signal, this::onFailure);
+    stalls =
+        new Stalls(tables.values(), settings.limits().snapshotSlice(), System::currentTimeMillis);
+    tableGauges =
+        new TableGauges(context.metricGroup(), tables, stalls, settings.limits().tableMetrics());
     metrics = new ReaderMetrics(context.metricGroup(), stalls, intake, changeLog.counts(), store);
   }
 
@@ -147,11 +158,15 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
     TableStream table = ready.next();
     if (table != null) {
       emit(step(() -> table.poll(schemaResolvedTs)), output);
+      Optional.ofNullable(table.takeNeed()).ifPresent(unsentNeeds::add);
       if (table.isQuiet()) {
         busy.remove(table);
       } else {
         busy.add(table);
       }
+    }
+    if (table == null || unsentNeeds.size() >= NEEDS_PER_MESSAGE) {
+      sendNeeds();
     }
     return table != null || snapshots.hasFetched()
         ? InputStatus.MORE_AVAILABLE
@@ -182,8 +197,6 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       onProgress(stored.progress());
     } else if (event instanceof Messages.Splits dealt) {
       take(dealt.splits());
-    } else if (event instanceof Messages.Scanners scanners) {
-      snapshots.setRate((double) settings.limits().snapshotBytesPerSecond() / scanners.count());
     } else if (event instanceof Messages.Changes changed) {
       for (ScheduledChange next : changed.changes()) {
         TableStream table =
@@ -197,9 +210,36 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       busy.forEach(ready::add);
     } else if (event instanceof Messages.Reached reached) {
       reached.barriers().forEach(barriers::add);
+      reached.handovers().forEach(barriers::add);
       tables.values().forEach(this::wakeIfWaiting);
+    } else {
+      handleSlices(event);
+    }
+  }
+
+  private void handleSlices(SourceEvent event) {
+    if (event instanceof Messages.Rate rate) {
+      snapshots.setRate(rate.bytesPerSecond());
+    } else if (event instanceof Messages.Turn turn) {
+      Optional.ofNullable(tables.get(turn.name())).ifPresent(table -> table.onTurn(turn.ts()));
     } else if (event instanceof Messages.SnapshotMoved moved) {
-      Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved.id(), moved.phase());
+      Objects.requireNonNull(tables.get(moved.id().name())).onSnapshot(moved);
+    } else if (event instanceof Messages.Dealt dealt) {
+      snapshots.addNew(dealt.share());
+    } else if (event instanceof Messages.TimeUp over) {
+      KeySpans rest = snapshots.giveBack(over.id());
+      if (!rest.isEmpty()) {
+        transport.send(new Messages.GivenBack(over.id(), rest));
+      }
+    } else if (event instanceof Messages.TakenBack taken) {
+      snapshots.onTakenBack(taken.id());
+    }
+  }
+
+  private void sendNeeds() {
+    if (!unsentNeeds.isEmpty()) {
+      transport.send(new Messages.Needs(List.copyOf(unsentNeeds)));
+      unsentNeeds.clear();
     }
   }
 
@@ -240,13 +280,14 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
       throw settings.reported(brokenBy);
     }
     transport.onCheckpoint(checkpointId);
+    snapshots.onCheckpoint(checkpointId);
+    // A reader that always has a table to poll would otherwise never send them.
+    sendNeeds();
     ready.signal();
     ReaderCheckpoint taken = new ReaderCheckpoint(tables.values(), schemaResolvedTs);
     if (schemaResolvedTs != NOT_STARTED) {
       reports.onCheckpoint(
-          checkpointId,
-          taken.report(snapshots.takeFinished(), snapshots.takeScanned()),
-          finished && notices.isEmpty());
+          checkpointId, taken.report(snapshots.takeScanned()), finished && notices.isEmpty());
     }
     List<FeedSplit> splits = new ArrayList<>(snapshots.splits());
     splits.addAll(TableBundle.of(taken.splits));
@@ -256,6 +297,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
+    snapshots.onCheckpointComplete(checkpointId);
     Messages.ReaderCheckpointed report = reports.onComplete(checkpointId);
     if (report != null && !finished) {
       transport.send(report);
@@ -313,7 +355,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   }
 
   private TableStream open(TableSplit split) {
-    return new TableStream(split, barriers, puller, store.newLog(), ready::add);
+    tableGauges.onOpened(split.name());
+    return new TableStream(split, endTs, barriers, puller, store.newLog(), ready::add);
   }
 
   /**

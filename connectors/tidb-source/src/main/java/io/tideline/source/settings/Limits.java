@@ -11,25 +11,35 @@ import org.apache.flink.configuration.MemorySize;
  * @param eventStoreBytes the heap that each reader may fill with rows before it spills
  * @param eventStoreDiskBytes what each may spill
  * @param snapshotBytesPerSecond what all readers together may scan from one store
+ * @param snapshotSlice how long existing rows are read at one timestamp
+ * @param tableMetrics whether each table has metrics of its own
  */
 public record Limits(
     Duration gcTtl,
     Duration gcRetention,
     long eventStoreBytes,
     long eventStoreDiskBytes,
-    long snapshotBytesPerSecond)
+    long snapshotBytesPerSecond,
+    Duration snapshotSlice,
+    boolean tableMetrics)
     implements Serializable {
   public static final String GC_TTL = "gc-ttl";
   public static final String GC_RETENTION = "gc-retention";
   public static final String EVENT_STORE_MEMORY = "event-store-memory";
   public static final String EVENT_STORE_DISK = "event-store-disk";
   public static final String SNAPSHOT_RATE = "snapshot-rate";
+  public static final String SNAPSHOT_SLICE = "snapshot-slice";
+  public static final String TABLE_METRICS = "table-metrics";
 
   /** One entry point's spelling of the values. Every spelling takes the fallbacks given here. */
   public interface Reader {
     Duration duration(String key, String fallback);
 
     long bytes(String key, String fallback);
+
+    default boolean isSet(String key) {
+      return false;
+    }
 
     RuntimeException tooSmall(String key, String least);
   }
@@ -61,7 +71,9 @@ public record Limits(
         duration(given, GC_RETENTION, "10m", "0s"),
         bytes(given, EVENT_STORE_MEMORY, "64mb", "0b"),
         bytes(given, EVENT_STORE_DISK, "8gb", "1mb"),
-        bytes(given, SNAPSHOT_RATE, "32mb", "1kb"));
+        bytes(given, SNAPSHOT_RATE, "32mb", "1kb"),
+        duration(given, SNAPSHOT_SLICE, "5m", "100ms"),
+        given.isSet(TABLE_METRICS));
   }
 
   public static Duration duration(Reader given, String key, String fallback, String least) {

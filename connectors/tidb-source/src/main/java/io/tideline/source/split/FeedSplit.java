@@ -10,20 +10,27 @@ import org.apache.flink.api.connector.source.SourceSplit;
 /** What a reader's checkpoint holds. Together the splits tell all that is left to do. */
 public sealed interface FeedSplit extends SourceSplit, Serializable
     permits TableSplit, TableBundle, SnapshotShare {
-  /** Version 2 adds bundles, and reads as version 1 does. */
+  /**
+   * Version 2 adds bundles, and 3 slices and backfills. Each reads the earlier bytes as they are.
+   */
   StoredFormat<FeedSplit> FORMAT =
-      new StoredFormat<>("split", FeedSplit::write, FeedSplit::read, FeedSplit::read);
+      new StoredFormat<>(
+          "split", FeedSplit::write, FeedSplit::read, FeedSplit::read, FeedSplit::read);
 
   static void write(FeedSplit split, DataOutput out) throws IOException {
-    out.writeByte(split instanceof TableSplit ? 0 : split instanceof SnapshotShare ? 1 : 2);
+    out.writeByte(
+        split instanceof SnapshotShare share
+            ? (share.again() ? 3 : 1)
+            : split instanceof TableSplit ? 0 : 2);
     split.writeFields(out);
   }
 
   static FeedSplit read(DataInput in) throws IOException {
     return switch (in.readByte()) {
       case 0 -> TableSplit.readFields(in);
-      case 1 -> SnapshotShare.readFields(in);
+      case 1 -> SnapshotShare.readFields(in, false);
       case 2 -> TableBundle.readFields(in);
+      case 3 -> SnapshotShare.readFields(in, true);
       default -> throw new IOException("a split is of no known kind");
     };
   }

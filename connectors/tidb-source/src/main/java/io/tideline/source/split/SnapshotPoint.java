@@ -1,5 +1,7 @@
 package io.tideline.source.split;
 
+import io.tideline.tikv.Tso;
+
 /**
  * Where a snapshot stands among a table's changes. The changes up to {@code completeThrough} come
  * before it. It is read at the next timestamp, and its rows replace the commits at that timestamp.
@@ -20,5 +22,13 @@ public record SnapshotPoint(long completeThrough) {
 
   public long snapshotTs() {
     return completeThrough + 1;
+  }
+
+  /**
+   * The point of a snapshot soon after {@code ts} that replaces no commit. It is read at the last
+   * ts of a millisecond, which PD gives to none.
+   */
+  public static SnapshotPoint freeAfter(long ts) {
+    return at(Tso.of(Tso.millis(ts + 2) + 1, 0) - 1);
   }
 }

@@ -13,15 +13,21 @@ import java.util.List;
  *
  * @param ranges the keys left to read. Each range was one region when the snapshot began, and
  *     shrinks as its rows are emitted
+ * @param again whether the destination may have some of the rows already
  */
-public record SnapshotShare(SnapshotId id, TableDefinition definition, List<KeyRange> ranges)
+public record SnapshotShare(
+    SnapshotId id, TableDefinition definition, List<KeyRange> ranges, boolean again)
     implements FeedSplit {
-  static SnapshotShare readFields(DataInput in) throws IOException {
+  public SnapshotShare(SnapshotId id, TableDefinition definition, List<KeyRange> ranges) {
+    this(id, definition, ranges, false);
+  }
+
+  static SnapshotShare readFields(DataInput in, boolean again) throws IOException {
     return new SnapshotShare(
         new SnapshotId(Fields.readString(in), in.readLong()),
         SchemaSnapshots.read(in),
-        Fields.readList(
-            range -> KeyRange.of(Fields.readBytes(range), Fields.readBytes(range)), in));
+        Fields.readList(SnapshotShare::readRange, in),
+        again);
   }
 
   @Override
@@ -37,7 +43,11 @@ public record SnapshotShare(SnapshotId id, TableDefinition definition, List<KeyR
     return id.name() + "@" + id.ts();
   }
 
-  private static void writeRange(KeyRange range, DataOutput out) throws IOException {
+  static KeyRange readRange(DataInput in) throws IOException {
+    return KeyRange.of(Fields.readBytes(in), Fields.readBytes(in));
+  }
+
+  static void writeRange(KeyRange range, DataOutput out) throws IOException {
     Fields.writeBytes(range.start().toByteArray(), out);
     Fields.writeBytes(range.end().toByteArray(), out);
   }

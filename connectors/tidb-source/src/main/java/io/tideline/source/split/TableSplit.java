@@ -15,16 +15,25 @@ import org.apache.flink.util.MathUtils;
  *     passed a quiet table's: pull from the greater of this and the global checkpoint
  * @param lastEmitted the furthest row or schema change emitted, by which replays are recognised
  */
-public record TableSplit(String name, long startTs, Position lastEmitted, Snapshot snapshot)
+public record TableSplit(
+    String name, long startTs, Position lastEmitted, Snapshot snapshot, TableLoad load)
     implements FeedSplit {
-  /** How far the reading of existing rows has come. They are read at {@link #snapshotPoint}. */
+  public TableSplit(String name, long startTs, Position lastEmitted, Snapshot snapshot) {
+    this(name, startTs, lastEmitted, snapshot, TableLoad.NONE);
+  }
+
+  /**
+   * How far the latest slice of existing rows has come. They are read at {@link #snapshotPoint}.
+   */
   public enum Snapshot {
     NONE('n'),
     /** The rows are owed, and the enumerator has not dealt them out yet. */
     WANTED('w'),
-    /** The rows left to read are {@link SnapshotShare}s. If a restore finds none, all are sent. */
+    /** The rows left to read are {@link SnapshotShare}s. */
     RUNNING('r'),
-    /** A completed checkpoint holds all the rows, and the name has emitted nothing since. */
+    /**
+     * A completed checkpoint holds all the slice's rows, and the name has emitted nothing since.
+     */
     DONE('d');
 
     private final char stored;
@@ -33,8 +42,7 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
       this.stored = stored;
     }
 
-    static Snapshot read(DataInput in) throws IOException {
-      byte stored = in.readByte();
+    static Snapshot of(int stored) throws IOException {
       for (Snapshot phase : values()) {
         if (phase.stored == stored) {
           return phase;
@@ -63,12 +71,18 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
     return MathUtils.murmurHash(name.hashCode()) % parallelism;
   }
 
+  /** From version 3 on, a phase in upper case is followed by a load. */
   static TableSplit readFields(DataInput in) throws IOException {
+    String name = Fields.readString(in);
+    long startTs = in.readLong();
+    Position lastEmitted = Position.fromBytes(Fields.readBytes(in));
+    int phase = in.readUnsignedByte();
     return new TableSplit(
-        Fields.readString(in),
-        in.readLong(),
-        Position.fromBytes(Fields.readBytes(in)),
-        Snapshot.read(in));
+        name,
+        startTs,
+        lastEmitted,
+        Snapshot.of(Character.toLowerCase(phase)),
+        Character.isUpperCase(phase) ? TableLoad.read(in) : TableLoad.NONE);
   }
 
   public boolean isFresh() {
@@ -85,7 +99,26 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
   }
 
   public TableSplit with(Snapshot phase) {
-    return new TableSplit(name, startTs, lastEmitted, phase);
+    return new TableSplit(name, startTs, lastEmitted, phase, load);
+  }
+
+  public TableSplit with(TableLoad next) {
+    return new TableSplit(name, startTs, lastEmitted, snapshot, next);
+  }
+
+  /** With everything up to {@code ts} emitted. */
+  public TableSplit at(long ts, Snapshot phase) {
+    return new TableSplit(name, ts, lastEmitted, phase, load);
+  }
+
+  /**
+   * A restore reads emitted rows again. The higher position is kept, so that they are recognised as
+   * replays.
+   */
+  public TableSplit having(Position emitted) {
+    return emitted.isAfter(lastEmitted)
+        ? new TableSplit(name, startTs, emitted, snapshot, load)
+        : this;
   }
 
   @Override
@@ -93,7 +126,12 @@ public record TableSplit(String name, long startTs, Position lastEmitted, Snapsh
     Fields.writeString(name, out);
     out.writeLong(startTs);
     Fields.writeBytes(lastEmitted.bytes(), out);
-    out.writeByte(snapshot.stored);
+    if (load.equals(TableLoad.NONE)) {
+      out.writeByte(snapshot.stored);
+    } else {
+      out.writeByte(Character.toUpperCase(snapshot.stored));
+      load.write(out);
+    }
   }
 
   @Override

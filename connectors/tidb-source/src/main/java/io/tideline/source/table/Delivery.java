@@ -64,10 +64,11 @@ public final class Delivery {
 
   /** The source never repeats an existing row, so this needs no state. */
   public ChangeBatch deliver(SnapshotBatch batch) {
-    TableSchema schema = new TableSchema(batch.rows().first().commitTs(), batch.definition());
+    TableSchema schema = batch.schema();
     rowsDelivered.inc(batch.rows().size());
     RowBlock rows = filtered(batch.name(), schema, batch.rows());
-    return new ChangeBatch(batch.name(), Position.NONE, schema, rows, true, null, 0, batch.key());
+    return new ChangeBatch(
+        batch.name(), Position.NONE, schema, rows, true, null, 0, batch.key(), batch.slice());
   }
 
   /** Returns null for a batch that is all replay. */
@@ -87,7 +88,16 @@ public final class Delivery {
     if (rows.isEmpty() && change == null) {
       return batch.completeThrough() < previous.commitTs()
           ? null
-          : new ChangeBatch(name, previous, null, rows, false, null, batch.completeThrough());
+          : new ChangeBatch(
+              name,
+              previous,
+              null,
+              rows,
+              false,
+              null,
+              batch.completeThrough(),
+              name,
+              batch.slice());
     }
     Position end = change == null ? rows.last() : Position.afterRowsAt(change.commitTs());
     TableSchema schema =
@@ -106,7 +116,8 @@ public final class Delivery {
       MaskGuard.check(rules, schema == null ? null : schema.definition(), change);
     }
     state.advance(name, end, change);
-    return new ChangeBatch(name, previous, schema, rows, false, change, batch.completeThrough());
+    return new ChangeBatch(
+        name, previous, schema, rows, false, change, batch.completeThrough(), name, batch.slice());
   }
 
   private RowBlock withoutReplays(RowBlock rows, Position delivered) {

@@ -1,10 +1,15 @@
 package io.tideline.source.transport;
 
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.event.Progress;
 import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.Handover;
+import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.Need;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableSplit;
 import java.io.Serializable;
 import java.util.List;
@@ -50,32 +55,67 @@ public final class Messages {
   public record SchemaResolved(long ts) implements SourceEvent {}
 
   /** A completed checkpoint holds these barriers, so the changes that wait for them may go out. */
-  public record Reached(List<DdlBarrier> barriers) implements SourceEvent {}
+  public record Reached(List<DdlBarrier> barriers, List<Handover> handovers)
+      implements SourceEvent {}
 
-  /** To a name's owner: its snapshot has been dealt out, or a checkpoint holds all of it. */
-  public record SnapshotMoved(SnapshotId id, TableSplit.Snapshot phase) implements SourceEvent {}
+  /** From a reader, at once: what its names wait for from now on. */
+  public record Needs(List<Need> needs) implements SourceEvent {}
 
-  /** So many readers have shares of snapshots, and divide the rate among them. */
-  public record Scanners(int count) implements SourceEvent {}
+  /** To a name's owner: its next slice follows its changes up to {@code ts}. */
+  public record Turn(String name, long ts) implements SourceEvent {}
+
+  /**
+   * To a name's owner: ranges of its slice have been dealt out or given back, or a checkpoint holds
+   * all of the slice.
+   *
+   * @param closed whether no more will be dealt out
+   */
+  public record SnapshotMoved(
+      SnapshotId id, TableSplit.Snapshot phase, KeySpans unread, boolean closed)
+      implements SourceEvent {}
+
+  /** Ranges that no reader has begun. They are read once a completed checkpoint holds them. */
+  public record Dealt(SnapshotShare share) implements SourceEvent {}
+
+  /** A slice's time is up: the reader is to give back what it need not read. */
+  public record TimeUp(SnapshotId id) implements SourceEvent {}
+
+  /** From a reader: it reads these ranges no further, and keeps them until {@link TakenBack}. */
+  public record GivenBack(SnapshotId id, KeySpans ranges) implements SourceEvent {}
+
+  /** The name's owner has the ranges that the reader has given back. */
+  public record TakenBack(SnapshotId id) implements SourceEvent {}
+
+  /** What each reader may scan from one store. Those that have shares divide the feed's rate. */
+  public record Rate(double bytesPerSecond) implements SourceEvent {}
 
   /**
    * Existing rows that a reader has emitted.
    *
    * @param regions those that it has read to their end
+   * @param givenBack those that it has left to a later slice, wholly or in part
    */
-  public record Scanned(long rows, int regions) implements Serializable {
+  public record Scanned(long rows, int regions, int givenBack) implements Serializable {
     public Scanned plus(Scanned more) {
-      return new Scanned(rows + more.rows, regions + more.regions);
+      return new Scanned(rows + more.rows, regions + more.regions, givenBack + more.givenBack);
     }
   }
+
+  /**
+   * What a checkpoint holds of the loads of one reader's names.
+   *
+   * @param allDealt the running slices that get no more ranges
+   * @param partial whether a name lacks rows between two slices
+   */
+  public record Loads(
+      List<SnapshotId> allDealt, List<Handover> handovers, boolean partial, Coverage coverage)
+      implements Serializable {}
 
   /**
    * From a reader: what a completed checkpoint holds of it.
    *
    * @param ts the checkpoint holds all of the reader's changes up to here
    * @param barriers how far its names with a schema change above the global checkpoint have come
-   * @param wanted the snapshots that its names wait for
-   * @param finished the snapshots whose shares it has emitted since its last report
    * @param scanned what it has emitted of each snapshot since its last report
    * @param slowestMoved whether a name that stands at {@code ts} has emitted new rows since the
    *     checkpoint before, as one does inside a huge transaction
@@ -83,8 +123,7 @@ public final class Messages {
   public record ReaderCheckpointed(
       long ts,
       List<DdlBarrier> barriers,
-      List<SnapshotId> wanted,
-      List<SnapshotId> finished,
+      Loads loads,
       Map<SnapshotId, Scanned> scanned,
       boolean slowestMoved)
       implements SourceEvent {}

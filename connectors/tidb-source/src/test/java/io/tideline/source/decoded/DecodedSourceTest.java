@@ -7,6 +7,7 @@ import io.tideline.codec.filter.TableSelection;
 import io.tideline.core.RunListener;
 import io.tideline.source.enumerator.EnumeratorCheckpoint;
 import io.tideline.source.enumerator.EnumeratorState;
+import io.tideline.source.enumerator.LoadMarks;
 import io.tideline.source.enumerator.Resnapshot;
 import io.tideline.source.enumerator.UnsentImports;
 import io.tideline.source.settings.Limits;
@@ -60,7 +61,9 @@ class DecodedSourceTest {
         List.of("`shop`.`keyless`"),
         List.of(new UnsentImports.Import("`shop`.`imported`", 15)),
         11,
-        Map.of("`copy`.`orders`", "`shop`.`orders`"));
+        Map.of("`copy`.`orders`", "`shop`.`orders`"),
+        new LoadMarks(1, 2, 3),
+        null);
   }
 
   /** The enumerator is not started, so its PD need not answer. */
@@ -82,7 +85,14 @@ class DecodedSourceTest {
         7,
         new ReadRange(ReadRange.Startup.LATEST, 40, ReadRange.ENDLESS),
         new TableSelection(TableFilter.parse(List.of("*.*"), false), false),
-        new Limits(Duration.ofDays(1), Duration.ZERO, 1 << 20, 1 << 20, 1 << 20),
+        new Limits(
+            Duration.ofDays(1),
+            Duration.ZERO,
+            1 << 20,
+            1 << 20,
+            1 << 20,
+            Duration.ofMinutes(5),
+            false),
         new StartOptions(Instant.EPOCH, false, Duration.ofMinutes(30), List.of(), 0, false, null),
         OptionRemedies.INSTANCE,
         RunListener.None.INSTANCE);

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tideline.core.RunListener;
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.decoded.OptionRemedies;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.transport.Messages;
 import io.tideline.source.transport.Messages.ReaderCheckpointed;
 import io.tideline.source.transport.Messages.Scanned;
 import java.time.Duration;
@@ -20,6 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class GlobalProgressTest {
+  private static final Messages.Loads NO_LOADS =
+      new Messages.Loads(List.of(), List.of(), false, new Coverage(0, 0, List.of()));
   private static final Instant LONG_AGO = Instant.parse("2020-01-01T00:00:00Z");
 
   @Test
@@ -51,19 +55,14 @@ class GlobalProgressTest {
     SchemaTracker.Update schema = new SchemaTracker.Update(List.of(), 300, null);
 
     progress.onReport(
-        0,
-        new ReaderCheckpointed(otherTs, List.of(), List.of(), List.of(), Map.of(), false),
-        2,
-        schema,
-        null);
+        0, new ReaderCheckpointed(otherTs, List.of(), NO_LOADS, Map.of(), false), 2, schema, null);
     progress.onReport(
         1,
         new ReaderCheckpointed(
             ts,
             List.of(),
-            List.of(),
-            List.of(),
-            snapshot ? Map.of(new SnapshotId("t", 1), new Scanned(0, 0)) : Map.of(),
+            NO_LOADS,
+            snapshot ? Map.of(new SnapshotId("t", 1), new Scanned(0, 0, 0)) : Map.of(),
             slowest),
         2,
         schema,

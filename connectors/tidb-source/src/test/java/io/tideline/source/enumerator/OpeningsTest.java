@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.core.destination.Coverage;
 import io.tideline.source.event.LoadProgress;
 import io.tideline.source.event.Progress;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
+import io.tideline.source.split.TableLoad;
 import io.tideline.source.split.TableSplit;
 import java.time.Instant;
 import java.util.List;
@@ -36,6 +38,13 @@ class OpeningsTest {
     assertThat(openings.begun(SCHEMAS, at(true))).containsExactly("known");
   }
 
+  @Test
+  void aTableThatIsAddedBehindAWatermarkReadsNothingThere() {
+    assertThat(restored(1, ReadRange.Startup.INITIAL).complete(List.of(), SCHEMAS, at(false, 11)))
+        .extracting(TableSplit::load)
+        .containsExactly(TableLoad.SKIPS_FIRST_SLICE, TableLoad.SKIPS_FIRST_SLICE);
+  }
+
   private static Openings restored(long startTs, ReadRange.Startup startup) {
     return new Openings(
         new EnumeratorState("f", 1, startTs, 10, List.of(), true, Instant.EPOCH, List.of()),
@@ -43,8 +52,16 @@ class OpeningsTest {
   }
 
   private static Progress at(boolean finished) {
+    return at(finished, 10);
+  }
+
+  private static Progress at(boolean finished, long othersTs) {
     return new Progress(
-        10, null, finished, new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
+        10,
+        null,
+        finished,
+        new Coverage(0, othersTs, List.of()),
+        new Progress.Report(Instant.EPOCH, 0, null, LoadProgress.NONE));
   }
 
   private static ScheduledChange table(String name, long ts) {

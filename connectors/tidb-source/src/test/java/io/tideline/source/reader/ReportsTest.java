@@ -21,7 +21,9 @@ class ReportsTest {
     ReaderCheckpointed second = reports.onComplete(2);
 
     assertThat(second.ts()).isEqualTo(20);
-    assertThat(second.finished()).extracting(SnapshotId::name).containsExactly("a", "b");
+    assertThat(second.scanned().keySet())
+        .extracting(SnapshotId::name)
+        .containsExactlyInAnyOrder("a", "b");
     assertThat(reports.onComplete(1)).isNull();
   }
 
@@ -42,17 +44,16 @@ class ReportsTest {
     for (int checkpoint = 0; checkpoint < 2; checkpoint++) {
       reports.onCheckpoint(
           checkpoint,
-          new ReaderCheckpointed(
-              9, List.of(), List.of(), List.of(), Map.of(id, new Scanned(5, 1)), false),
+          new ReaderCheckpointed(9, List.of(), null, Map.of(id, new Scanned(5, 1, 1)), false),
           false);
     }
     reports.onCheckpoint(2, report(9, "a"), false);
 
-    assertThat(reports.onComplete(2).scanned()).isEqualTo(Map.of(id, new Scanned(10, 2)));
+    assertThat(reports.onComplete(2).scanned()).containsEntry(id, new Scanned(10, 2, 2));
   }
 
-  private static ReaderCheckpointed report(long ts, String finished) {
+  private static ReaderCheckpointed report(long ts, String scanned) {
     return new ReaderCheckpointed(
-        ts, List.of(), List.of(), List.of(new SnapshotId(finished, 1)), Map.of(), false);
+        ts, List.of(), null, Map.of(new SnapshotId(scanned, 1), new Scanned(1, 1, 0)), false);
   }
 }

@@ -10,18 +10,26 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
 import io.tideline.source.split.DdlBarrier;
+import io.tideline.source.split.Handover;
+import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.Need;
+import io.tideline.source.split.Owed;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotId;
+import io.tideline.source.split.TableRanges;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.split.TableSplit.Snapshot;
+import io.tideline.source.transport.Messages;
 import io.tideline.state.Position;
 import io.tideline.state.store.EventStore;
 import io.tideline.state.store.TableLog;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.Tso;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +50,7 @@ class TableStreamTest {
   private boolean sendsExistingRows;
   private boolean woken;
   private long schemaTs;
+  private long endTs = Long.MAX_VALUE;
 
   @Test
   void pullsFromTheLaterOfItsSplitAndTheGlobalCheckpoint() {
@@ -186,14 +195,14 @@ class TableStreamTest {
     sendsExistingRows = true;
     start(1L);
     SnapshotId snapshot = new SnapshotId("t", 11);
-    assertThat(feed.wantedSnapshot()).isEqualTo(snapshot);
-    feed.onSnapshot(snapshot, Snapshot.RUNNING);
+    assertThat(feed.takeNeed()).isEqualTo(new Need.Rows(snapshot, null));
+    move(11, Snapshot.RUNNING, KeySpans.NONE);
     assertThat(drain(LATE)).isEmpty();
-    assertThat(feed.wantedSnapshot()).isNull();
+    assertThat(feed.takeNeed()).isNull();
     assertThat(pulling).isEmpty();
     assertThat(feed.position(schemaTs)).isLessThanOrEqualTo(10);
 
-    feed.onSnapshot(snapshot, Snapshot.DONE);
+    move(11, Snapshot.DONE, KeySpans.NONE);
     assertThat(pulledFrom.remove(1L)).isEqualTo(11);
     assertThat(drain(LATE)).containsExactly("whole through 11");
 
@@ -243,7 +252,7 @@ class TableStreamTest {
       open(new TableSplit("t" + second, ts, Position.afterRowsAt(ts), Snapshot.RUNNING), 0);
       tables.add(feed);
     }
-    Stalls stalls = new Stalls(tables, () -> 100_000);
+    Stalls stalls = new Stalls(tables, Duration.ofSeconds(1), () -> 100_000);
     stalls.onSchemaResolved(Tso.of(99_000, 0), Long.MAX_VALUE);
 
     assertThat(stalls.describe())
@@ -253,6 +262,102 @@ class TableStreamTest {
     assertThat(stalls.resolvedLagMillis()).isEqualTo(1000);
     stalls.onSchemaResolved(Tso.of(20_000, 0), Tso.of(20_000, 0));
     assertThat(stalls.describe()).as("at the target").isEmpty();
+  }
+
+  @Test
+  void betweenSlicesOnlyTheChangesOfFinishedRangesFlowThroughOneSubscription() {
+    loadAllBut(rowsFrom(1, 2));
+    FeedListener subscription = pulling.get(1L);
+    write(1, 20, 4);
+    write(1, 40, 4);
+    subscription.onResolved(50);
+    assertThat(feed.takeNeed()).isEqualTo(new Need.Turn("t"));
+    feed.onTurn(30);
+    assertThat(drain(LATE)).containsExactly("row 20", "row 20", "BEGINS 30");
+    assertThat(feed.position(schemaTs)).isLessThanOrEqualTo(30);
+
+    move(31, Snapshot.DONE, rowsFrom(1, 3));
+    assertThat(drain(LATE)).containsExactly("ENDS_PARTIAL 31", "row 40", "row 40", "row 40");
+    assertThat(pulling).containsEntry(1L, subscription);
+  }
+
+  @Test
+  void theLastSliceStandsAtTheTargetAndReplacesOnlyItsOwnCommitsThere() {
+    endTs = 30;
+    loadAllBut(rowsFrom(1, 1));
+    write(1, 30, 3);
+    pulling.get(1L).onResolved(40);
+    assertThat(drain(30)).containsExactly("BEGINS 29");
+
+    move(30, Snapshot.DONE, KeySpans.NONE);
+    TableSplit stored = feed.split();
+    assertThat(drain(30)).containsExactly("row 30", "ENDS_WHOLE 30");
+    assertThat(feed.split().load().wholeFrom()).isEqualTo(30);
+
+    open(stored, 28);
+    change(28, 1L);
+    assertThat(drain(30)).isEmpty();
+    write(1, 30, 3);
+    pulling.get(1L).onResolved(40);
+    assertThat(drain(30)).as("after a restore").containsExactly("row 30", "ENDS_WHOLE 30");
+  }
+
+  @Test
+  void repartitioningWaitsForAllThatIsOwed() {
+    loadAllBut(rowsFrom(1, 1));
+    change(30, 2L);
+    pulling.get(1L).onResolved(40);
+    assertThat(drain(LATE)).containsExactly("BEGINS 29");
+
+    move(30, Snapshot.DONE, KeySpans.NONE);
+    assertThat(drain(LATE)).containsExactly("ENDS_WHOLE 30", "change 30");
+  }
+
+  @Test
+  void owedRangesGoWithTheirPhysicalIds() {
+    loadAllBut(rowsFrom(1, 1));
+    KeySpans theirs = rowsFrom(2, 2);
+    barriers.add(
+        new Handover(
+            30,
+            KeySpans.of(List.of(TableRanges.rowsOf(2))),
+            new Owed(theirs, theirs, false, true)));
+    feed.add(
+        new ScheduledChange(new SchemaChange("t", 30, table(2L), null, true, false), List.of()));
+    pulling.get(1L).onResolved(40);
+    assertThat(drain(LATE)).containsExactly("change 30");
+    assertThat(feed.split().load().handovers())
+        .extracting(handed -> handed.owed().unread())
+        .containsExactly(rowsFrom(1, 1));
+
+    write(2, 35, 4);
+    pulling.get(2L).onResolved(40);
+    assertThat(drain(LATE)).containsExactly("row 35", "row 35");
+  }
+
+  private void loadAllBut(KeySpans rest) {
+    sendsExistingRows = true;
+    start(1L);
+    move(11, Snapshot.DONE, rest);
+    assertThat(drain(10)).containsExactly("ENDS_PARTIAL 11");
+  }
+
+  private void move(long sliceTs, Snapshot phase, KeySpans unread) {
+    feed.onSnapshot(
+        new Messages.SnapshotMoved(new SnapshotId("t", sliceTs), phase, unread, !unread.isEmpty()));
+  }
+
+  private static KeySpans rowsFrom(long id, long row) {
+    return KeySpans.of(List.of(KeyRange.of(key(id, row), RecordKeys.end(id))));
+  }
+
+  private static byte[] key(long id, long row) {
+    byte[] prefix = RecordKeys.start(id);
+    return ByteBuffer.allocate(prefix.length + 8).put(prefix).putLong(row).array();
+  }
+
+  private static TableDefinition table(Long... ids) {
+    return new TableDefinition("db", "{\"name\": \"t\"}".getBytes(UTF_8), List.of(ids));
   }
 
   private void start(Long... ids) {
@@ -270,22 +375,18 @@ class TableStreamTest {
         };
     barriers.onGlobalCheckpoint(globalCheckpoint);
     TableLog log = new EventStore(Long.MAX_VALUE, Long.MAX_VALUE, dir).newLog();
-    feed = new TableStream(split, barriers, puller, log, table -> woken = true);
+    feed = new TableStream(split, endTs, barriers, puller, log, table -> woken = true);
     lastEmitted = split.lastEmitted();
   }
 
   private void change(long ts, Long... ids) {
-    TableDefinition table =
-        new TableDefinition("db", "{\"name\": \"t\"}".getBytes(UTF_8), List.of(ids));
-    feed.add(new ScheduledChange(new SchemaChange("t", ts, table, null), List.of()));
+    feed.add(new ScheduledChange(new SchemaChange("t", ts, table(ids), null), List.of()));
   }
 
   private void write(long id, long commitTs, int rows) {
     List<CommittedWrite> writes = new ArrayList<>();
     for (int row = 0; row < rows; row++) {
-      byte[] prefix = RecordKeys.start(id);
-      byte[] key = ByteBuffer.allocate(prefix.length + 8).put(prefix).putLong(row).array();
-      writes.add(new CommittedWrite(commitTs - 1, commitTs, key, new byte[10], null));
+      writes.add(new CommittedWrite(commitTs - 1, commitTs, key(id, row), new byte[10], null));
     }
     pulling.get(id).onWrites(writes);
   }
@@ -302,6 +403,8 @@ class TableStreamTest {
         batch.rows().forEach(row -> emitted.add("row " + row.position().commitTs()));
         if (batch.change() != null) {
           emitted.add("change " + batch.change().commitTs());
+        } else if (batch.slice() != null) {
+          emitted.add(batch.slice().kind() + " " + batch.completeThrough());
         } else if (batch.rows().isEmpty()) {
           emitted.add("whole through " + batch.completeThrough());
         }

@@ -48,6 +48,7 @@ class WindowsTest {
       TableStream table =
           new TableStream(
               TableSplit.fresh("t"),
+              Long.MAX_VALUE,
               new DdlBarriers(),
               this::pull,
               store.newLog(),

@@ -3,7 +3,6 @@ package io.tideline.tikv.pd;
 import com.google.protobuf.ByteString;
 import io.grpc.stub.ClientCalls;
 import io.tideline.proto.Etcd;
-import io.tideline.proto.KVGrpc;
 import io.tideline.proto.Metapb;
 import io.tideline.proto.PDGrpc;
 import io.tideline.proto.Pdpb;
@@ -22,10 +21,16 @@ import java.util.TreeMap;
 public final class PdClient {
   private final PdLeader leader;
   private final StoreDirectory stores;
+  private final PdStore keys;
 
   public PdClient(Channels channels, List<String> addresses, Duration patience) {
     leader = new PdLeader(channels, addresses, patience);
     stores = new StoreDirectory(channels, this::store);
+    keys = new PdStore(leader);
+  }
+
+  public PdStore keys() {
+    return keys;
   }
 
   /** Blocks only if PD has never answered. */
@@ -94,7 +99,7 @@ public final class PdClient {
   /** The service safe points that have not expired, TiDB's own among them. */
   public List<ServiceEntry> serviceEntries() {
     String directory = ServiceEntry.directory(clusterId());
-    List<Etcd.KeyValue> stored = list(directory);
+    List<Etcd.KeyValue> stored = keys.list(directory);
     if (stored.isEmpty()) {
       return List.of();
     }
@@ -108,7 +113,7 @@ public final class PdClient {
   /** The tasks that BR, Lightning and IMPORT INTO keep while they ingest, as {@code kind/name}. */
   public List<String> importTasks() {
     String directory = "/tidb/brie/import/";
-    return list(directory).stream()
+    return keys.list(directory).stream()
         .map(task -> task.getKey().toStringUtf8().substring(directory.length()))
         .toList();
   }
@@ -155,7 +160,7 @@ public final class PdClient {
   Map<String, String> memberVersions() {
     String directory = "/pd/" + Long.toUnsignedString(clusterId()) + "/member/";
     Map<String, String> stored = new HashMap<>();
-    list(directory)
+    keys.list(directory)
         .forEach(
             entry -> stored.put(entry.getKey().toStringUtf8(), entry.getValue().toStringUtf8()));
     Pdpb.GetMembersResponse members =
@@ -177,21 +182,5 @@ public final class PdClient {
             (pd, header) -> pd.getStore(request.setHeader(header).build()),
             Pdpb.GetStoreResponse::getHeader)
         .getStore();
-  }
-
-  /** Reads the keys of PD's own store under a path that ends in a slash. */
-  private List<Etcd.KeyValue> list(String directory) {
-    Etcd.RangeRequest request =
-        Etcd.RangeRequest.newBuilder()
-            .setKey(ByteString.copyFromUtf8(directory))
-            .setRangeEnd(ByteString.copyFromUtf8(directory.replaceFirst("/$", "0")))
-            .build();
-    return leader
-        .call(
-            (pd, header) ->
-                ClientCalls.blockingUnaryCall(
-                    pd.getChannel(), KVGrpc.getRangeMethod(), pd.getCallOptions(), request),
-            response -> Pdpb.ResponseHeader.getDefaultInstance())
-        .getKvsList();
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The workload. Every transaction leaves the sum of all balances as it is. One thread calls {@link
  * #step}; the injector's writes go to tables of their own, so that neither waits for the other.
  */
-final class Bank {
+final class Bank implements Workload {
   static final String BALANCE = "balance";
   private static final String DATABASE = "bank";
   static final String OUTSIDE = "outside";
@@ -89,8 +89,14 @@ final class Bank {
 
   /** The captured tables as they are now. */
   List<TableContents> contents() {
-    return tikv.tables().stream()
-        .filter(table -> isCaptured(table.database(), table.name()))
+    return contentsOf(
+        tikv.tables().stream()
+            .filter(table -> isCaptured(table.database(), table.name()))
+            .toList());
+  }
+
+  static List<TableContents> contentsOf(List<Table> tables) {
+    return tables.stream()
         .map(
             table ->
                 new TableContents(
@@ -109,8 +115,8 @@ final class Bank {
     return ts;
   }
 
-  /** Those that no DDL drops. */
-  List<Table> lastingTables() {
+  @Override
+  public List<Table> lastingTables() {
     List<Table> tables = new ArrayList<>(books);
     tables.addAll(vaults);
     tables.add(archive);
@@ -140,8 +146,8 @@ final class Bank {
     ddl.finish();
   }
 
-  /** Writes a transfer between new rows, which no other transaction will ever touch. */
-  Transaction vaultTransfer(Transaction transaction, Random chance) {
+  @Override
+  public Transaction writeApart(Transaction transaction, Random chance) {
     for (int pairs = 1 + chance.nextInt(20); pairs > 0; pairs--) {
       long amount = 1L + chance.nextInt(100);
       insert(transaction, new Account(vaults.get(0), ++lastInjectedId, amount));
@@ -176,8 +182,8 @@ final class Bank {
     archive(tikv.begin(), LARGE_ROW_BYTES).commit();
   }
 
-  /** Splits the regions of clustered tables, and says where. */
-  List<String> split(Random chance) {
+  @Override
+  public List<String> split(Random chance) {
     List<Table> tables = List.of(books.get(0), books.get(2), vaults.get(0), archive, ddl.journal);
     List<String> places = new ArrayList<>();
     for (int i = 0; i < 4; i++) {

@@ -15,7 +15,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +37,17 @@ final class BankFeed implements AutoCloseable {
   private final History history;
   private final Random random;
   private final Path dir;
+  private final boolean sliced;
   private final SimulatedCluster tikv;
   private final List<String> arguments = new ArrayList<>();
   private volatile String job = "";
 
-  BankFeed(Rig rig, SimulatedCluster tikv, long seed, History history) throws Exception {
+  /**
+   * @param sliced whether it reads the {@link Register}, slowly and in short slices
+   */
+  BankFeed(Rig rig, SimulatedCluster tikv, long seed, boolean sliced, History history)
+      throws Exception {
+    this.sliced = sliced;
     this.tikv = tikv;
     this.rig = rig;
     this.history = history;
@@ -49,10 +57,15 @@ final class BankFeed implements AutoCloseable {
     String memory = List.of("1kb", "16kb", "256kb").get(random.nextInt(3));
     target =
         rig.whileDestinationIsUp(
-            () -> rig.destination.open(name, random, Fault.hasHugeTransaction(seed)));
+            () -> rig.destination.open(name, random, !sliced && Fault.hasHugeTransaction(seed)));
     String id = target.feedId();
     dir = Files.createDirectory(rig.workspace.dir().resolve(name));
     checkpoints = new Checkpoints(dir, id);
+    String prefix = target.databasePrefix();
+    List<String> rules =
+        sliced
+            ? Requester.rules(prefix + Register.DATABASE, false)
+            : List.of(prefix + "*.*", "!" + prefix + Bank.OUTSIDE + ".*");
     Path config =
         Files.writeString(
             dir.resolve("feed.toml"),
@@ -61,13 +74,14 @@ final class BankFeed implements AutoCloseable {
             event-store-memory = "%s"
             event-store-disk = "1mb"
             force-replicate = %s
-            filter.rules = ["%s*.*", "!%s.*"]
+            filter.rules = ["%s"]
+            %s
             %s"""
                 .formatted(
                     memory,
                     hasKeylessTable(),
-                    target.databasePrefix(),
-                    target.databasePrefix() + Bank.OUTSIDE,
+                    String.join("\", \"", rules),
+                    sliced ? "snapshot-rate = '6kb'\nsnapshot-slice = '400ms'" : "",
                     target.config()));
     arguments.addAll(
         List.of(
@@ -95,6 +109,20 @@ final class BankFeed implements AutoCloseable {
   /** From the newest checkpoint or savepoint, at a random parallelism. */
   void resume() throws IOException {
     submit(checkpoints.newest().orElseThrow().dir());
+  }
+
+  /** Resumes it with an end, by which it must have sent all that it owes. */
+  void resumeUpTo(long ts) throws IOException {
+    arguments.add("--target-ts=" + ts);
+    resume();
+  }
+
+  void awaitFinish() {
+    rest.awaitState(job, "FINISHED");
+  }
+
+  void await(String what, Callable<Boolean> condition) {
+    rest.await(job, what, condition);
   }
 
   /** Returns false if another fault made the savepoint fail; the job has ended all the same. */
@@ -246,11 +274,11 @@ final class BankFeed implements AutoCloseable {
   }
 
   /**
-   * What readers are told. Failing that the safe point, by which the feed claims that all is there.
+   * What readers are told. Failing that, as during a load, the safe point, by which the feed claims
+   * that all is there.
    */
   private long delivered() {
-    return target
-        .announced()
+    return (sliced ? OptionalLong.empty() : target.announced())
         .orElseGet(() -> SafePoints.positionOf(target.feedId(), tikv.gc().servicePoints()));
   }
 

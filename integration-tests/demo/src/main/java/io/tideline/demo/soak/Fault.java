@@ -81,6 +81,13 @@ enum Fault {
     return List.copyOf(plan.subList(0, length));
   }
 
+  /** The faults that need the bank's archive give way to more failures of the job. */
+  static List<Fault> withoutArchive(List<Fault> plan) {
+    return plan.stream()
+        .map(fault -> List.of(BACKLOG, HUGE_TRANSACTION, FULL_DISK).contains(fault) ? PAUSE : fault)
+        .toList();
+  }
+
   static boolean hasHugeTransaction(long seed) {
     return seed % SEEDS_PER_HUGE_TRANSACTION == 0;
   }

@@ -27,7 +27,7 @@ final class Injector implements AutoCloseable {
   private final Rig rig;
   private final SimulatedCluster tikv;
   private final Faults faults;
-  private final Bank bank;
+  private final Workload workload;
   private final BankFeed feed;
   private final History history;
   private final Random random;
@@ -36,10 +36,16 @@ final class Injector implements AutoCloseable {
   private final List<Future<?>> ddlCuts = new ArrayList<>();
   private long cutsSeen;
 
-  Injector(Rig rig, SimulatedCluster tikv, Bank bank, BankFeed feed, long seed, History history) {
+  Injector(
+      Rig rig,
+      SimulatedCluster tikv,
+      Workload workload,
+      BankFeed feed,
+      long seed,
+      History history) {
     this.rig = rig;
     this.tikv = tikv;
-    this.bank = bank;
+    this.workload = workload;
     this.feed = feed;
     this.history = history;
     faults = tikv.faults();
@@ -90,9 +96,9 @@ final class Injector implements AutoCloseable {
 
   private String strike(Fault fault, int choice) throws Exception {
     return switch (fault) {
-      case SPLIT -> "at " + bank.split(random);
+      case SPLIT -> "at " + workload.split(random);
       case MERGE -> {
-        List<Table> tables = bank.lastingTables();
+        List<Table> tables = workload.lastingTables();
         KeySet one = tables.get(choice % tables.size());
         KeySet other = tables.get(random.nextInt(tables.size()));
         faults.merge(one, other);
@@ -124,7 +130,7 @@ final class Injector implements AutoCloseable {
       case SILENT_REGION -> "of " + name(choice) + shortOrLong(faults.silence(target(choice)));
       case DEAD_WRITER -> deadWriter(choice);
       case LONG_TRANSACTION -> {
-        Transaction open = bank.vaultTransfer(tikv.begin(), random).prewrite();
+        Transaction open = workload.writeApart(tikv.begin(), random).prewrite();
         boolean commits = choice % 4 > 0;
         yield open.startTs()
             + (commits ? " commits" : " rolls back")
@@ -133,7 +139,7 @@ final class Injector implements AutoCloseable {
       case BACKLOG -> backlog(choice);
       case HUGE_TRANSACTION -> {
         long bytes = rig.heapBytes + rig.heapBytes / 4;
-        yield "of %s MiB at %s".formatted(bytes >> 20, bank.archiveAtOnce(bytes));
+        yield "of %s MiB at %s".formatted(bytes >> 20, bank().archiveAtOnce(bytes));
       }
       case FULL_DISK -> fullDisk(choice);
       case TASK_FAILURE -> {
@@ -175,7 +181,7 @@ final class Injector implements AutoCloseable {
 
   private String deadWriter(int choice) {
     Transaction dead =
-        bank.vaultTransfer(choice % 5 < 3 ? tikv.begin() : tikv.begin().asyncCommit(), random);
+        workload.writeApart(choice % 5 < 3 ? tikv.begin() : tikv.begin().asyncCommit(), random);
     String when =
         switch (choice % 5) {
           case 0 -> {
@@ -203,8 +209,8 @@ final class Injector implements AutoCloseable {
   /** More than twice the disk budget piles up behind a silent table or catalog. */
   private String backlog(int choice) throws InterruptedException {
     boolean catalog = choice % 3 == 0;
-    try (Hold silence = faults.silence(catalog ? SimulatedCluster.CATALOG : bank.archive)) {
-      bank.fillArchive(random);
+    try (Hold silence = faults.silence(catalog ? SimulatedCluster.CATALOG : bank().archive)) {
+      bank().fillArchive(random);
       long cuts = 0;
       // A restarting feed reads the backlog later, so no cut need come now.
       for (int poll = 0; poll < CUT_POLLS && cuts == 0; poll++) {
@@ -230,15 +236,20 @@ final class Injector implements AutoCloseable {
           "No space left on device",
           () -> {
             disk.spread();
-            bank.archiveLargeRow();
+            bank().archiveLargeRow();
           });
       Thread.sleep(choice);
     }
     return "until the job failed, and " + choice + " ms more";
   }
 
+  /** Only a plan for the bank has the faults that fill its archive. */
+  private Bank bank() {
+    return (Bank) workload;
+  }
+
   private KeySet target(int choice) {
-    List<KeySet> targets = new ArrayList<>(bank.lastingTables());
+    List<KeySet> targets = new ArrayList<>(workload.lastingTables());
     targets.add(tikv.jobTable());
     targets.add(SimulatedCluster.CATALOG);
     return targets.get(choice % targets.size());

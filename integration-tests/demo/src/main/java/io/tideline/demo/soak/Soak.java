@@ -67,6 +67,12 @@ public final class Soak implements Callable<Integer> {
   boolean kill;
 
   @Option(
+      names = "--slices",
+      description =
+          "In place of the bank, load tables in short slices, with filter changes and backfills.")
+  boolean slices;
+
+  @Option(
       names = "--sink-uri",
       paramLabel = "URI",
       description =
@@ -174,11 +180,11 @@ public final class Soak implements Callable<Integer> {
   /** The simulator holds several copies of a huge transaction, so those seeds take turns. */
   private Outcome run(Rig rig, long seed) throws IOException {
     List<Fault> plan = Fault.plan(seed, faults, kill, rig.destination.cuts());
-    if (!Fault.hasHugeTransaction(seed)) {
-      return Trial.run(rig, seed, plan);
+    if (slices || !Fault.hasHugeTransaction(seed)) {
+      return Trial.run(rig, seed, slices ? Fault.withoutArchive(plan) : plan, slices);
     }
     synchronized (hugeTransactions) {
-      return Trial.run(rig, seed, plan);
+      return Trial.run(rig, seed, plan, false);
     }
   }
 
@@ -186,6 +192,7 @@ public final class Soak implements Callable<Integer> {
     return "--faults "
         + faults
         + (kill ? " --kill" : "")
+        + (slices ? " --slices" : "")
         + SinkUriFlag.replay(sinkUri)
         + (mysqld == null ? "" : " --mysqld " + mysqld);
   }

@@ -38,7 +38,10 @@ final class Trial {
     history = new History(tikv::now, rig.destination.name());
   }
 
-  static Outcome run(Rig rig, long seed, List<Fault> plan) throws IOException {
+  /**
+   * @param sliced whether it is the {@link Register}, in place of the bank
+   */
+  static Outcome run(Rig rig, long seed, List<Fault> plan, boolean sliced) throws IOException {
     long began = System.nanoTime();
     Trial trial =
         new Trial(
@@ -50,7 +53,11 @@ final class Trial {
                 .start());
     // Closing the cluster throws if the feed has broken a rule of TiKV's or PD's.
     try (SimulatedCluster closed = trial.tikv) {
-      trial.play(plan);
+      if (sliced) {
+        trial.playSliced(plan);
+      } else {
+        trial.play(plan);
+      }
     } catch (Exception | AssertionError e) {
       LoggerFactory.getLogger(Trial.class).error("Seed {} failed.", seed, e);
       trial.problems.add(beginningOf(e));
@@ -70,7 +77,7 @@ final class Trial {
   }
 
   private void play(List<Fault> plan) throws Exception {
-    try (BankFeed feed = new BankFeed(rig, tikv, seed, history)) {
+    try (BankFeed feed = new BankFeed(rig, tikv, seed, false, history)) {
       Bank bank =
           new Bank(tikv, seed, feed.target.databasePrefix(), feed.hasKeylessTable(), history);
       long start = bank.expectExistingRows();
@@ -121,6 +128,68 @@ final class Trial {
     }
   }
 
+  private void playSliced(List<Fault> plan) throws Exception {
+    try (BankFeed feed = new BankFeed(rig, tikv, seed, true, history)) {
+      Register register = new Register(tikv, seed, feed.target.databasePrefix(), history);
+      Requester requester = new Requester(tikv, feed.target.feedId(), register, seed, history);
+      long start = tikv.now();
+      rig.withJobManager(
+          () -> {
+            feed.start(start);
+            rig.join(feed, history);
+          });
+      long end;
+      try {
+        end = runSliced(plan, feed, register, requester);
+        rig.withJobManager(feed::awaitFinish);
+      } finally {
+        rig.withJobManager(
+            () -> {
+              rig.leave(feed);
+              feed.end();
+            });
+      }
+      require(tikv.gc().safePoint() > start, "GC never passed the feed's start");
+      Scope scope = new Scope(start - 1, end, (database, table) -> true);
+      verdict =
+          rig.whileDestinationIsUp(
+              () ->
+                  feed.target.judgeSliced(
+                      tikv.ledger(), scope, requester.requested(), Bank.contentsOf(tikv.tables())));
+      problems.addAll(verdict.problems());
+      seen.putAll(feed.target.seen());
+      seen.put("requests", requester.placed());
+      keepHistoryOf(feed.target);
+    }
+  }
+
+  /**
+   * Returns the target ts that the feed is resumed with at last, mostly in the middle of a load.
+   */
+  private long runSliced(List<Fault> plan, BankFeed feed, Register register, Requester requester)
+      throws Exception {
+    SafePointCheck safePoint = new SafePointCheck(tikv.gc(), feed.checkpoints::newestPosition);
+    try (Loop gc = new Loop("gc-" + seed, 100, safePoint::collectAndCheck, problems);
+        Loop clerks = new Loop("register-" + seed, 40, register::step, problems)) {
+      try (Loop requests = new Loop("requests-" + seed, 100, requester::step, problems);
+          Injector injector = new Injector(rig, tikv, register, feed, seed, history)) {
+        for (int i = 0; i < plan.size() && problems.isEmpty(); i++) {
+          injector.inject(plan.get(i));
+        }
+      }
+      rig.withJobManager(
+          () -> {
+            feed.await("the last request to be placed", requester::settle);
+            feed.awaitDelivery(tikv.now());
+          });
+    }
+    seen.put("safe-point-checks", safePoint.checks());
+    rig.withJobManager(feed::cancel);
+    long end = register.finish();
+    rig.withJobManager(() -> feed.resumeUpTo(end));
+    return end;
+  }
+
   private void judge(FeedTarget target, Bank bank, long start, long end) throws Exception {
     Scope scope = new Scope(start - 1, end, bank::isCaptured);
     verdict = rig.whileDestinationIsUp(() -> target.judge(tikv.ledger(), scope, bank.contents()));
@@ -143,6 +212,10 @@ final class Trial {
           tikv.ledger().changes().stream().anyMatch(change -> change.commitTs() > start),
           "no change was committed");
     }
+    keepHistoryOf(target);
+  }
+
+  private void keepHistoryOf(FeedTarget target) throws Exception {
     if (!problems.isEmpty()) {
       Files.write(
           rig.workspace

@@ -1,5 +1,6 @@
 package io.tideline.harness.destination;
 
+import io.tideline.harness.validate.Requested;
 import io.tideline.harness.validate.Scope;
 import io.tideline.harness.validate.TableContents;
 import io.tideline.harness.validate.Verdict;
@@ -41,6 +42,16 @@ public interface FeedTarget extends AutoCloseable {
    * @param tables the captured tables as they are at that end
    */
   Verdict judge(Ledger ledger, Scope scope, List<TableContents> tables) throws IOException;
+
+  /**
+   * The same for a feed that loads in slices and takes requests. Rows are told apart as in {@link
+   * SlicedLedger}, and the ledger expects no existing rows.
+   */
+  default Verdict judgeSliced(
+      Ledger ledger, Scope scope, Requested requested, List<TableContents> tables)
+      throws IOException {
+    return judge(ledger, scope, tables);
+  }
 
   /** What the destination was given, in its order, to look into a failure. */
   List<String> history() throws IOException;

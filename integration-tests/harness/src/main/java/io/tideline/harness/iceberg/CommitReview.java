@@ -32,12 +32,14 @@ import org.slf4j.LoggerFactory;
 /** Goes through a warehouse's commits in order, and judges what each has shown to readers. */
 final class CommitReview {
   static final String TIDB_TS = "tideline.tidb-ts";
+  private static final String PARTIAL_TS = "tideline.partial-ts";
   private static final Pattern SYNCPOINT = Pattern.compile("syncpoint-(\\d+)");
 
   private final Archive archive;
   private final SnapshotCheck check;
   private final Map<String, TableMetadata> latest = new HashMap<>();
   private final Set<Long> judged = new HashSet<>();
+  private final Set<String> slices = new HashSet<>();
   private final Set<String> tagged = new HashSet<>();
 
   /** By table UUID, since an idle table's next tag is on the same snapshot. */
@@ -137,7 +139,21 @@ final class CommitReview {
     read(version, metadata, snapshot.snapshotId(), ts.getAsLong())
         .ifPresent(
             copy -> {
-              check.snapshot(what, ts.getAsLong(), copy);
+              if (snapshot.parentId() == null) {
+                check.beginsAnew(version.database() + "." + version.table(), ts.getAsLong());
+              }
+              String slice = snapshot.summary().get(PARTIAL_TS);
+              if (slice == null) {
+                check.snapshot(what, ts.getAsLong(), copy);
+              } else {
+                // Ahead of the commits at a slice's own ts, the table is at no one ts.
+                if (Long.parseLong(slice) <= ts.getAsLong()) {
+                  check.partial(what, ts.getAsLong(), copy);
+                }
+                if (slices.add(metadata.uuid() + slice)) {
+                  count("slices");
+                }
+              }
               count("snapshots");
               if (DataOperations.REPLACE.equals(snapshot.operation())) {
                 count("compactions");

@@ -2,15 +2,19 @@ package io.tideline.harness.kafka;
 
 import io.tideline.harness.destination.FeedTarget;
 import io.tideline.harness.validate.Message;
+import io.tideline.harness.validate.Requested;
 import io.tideline.harness.validate.Scope;
+import io.tideline.harness.validate.SlicedLedger;
 import io.tideline.harness.validate.TableContents;
 import io.tideline.harness.validate.TopicReader;
 import io.tideline.harness.validate.Validators;
 import io.tideline.harness.validate.Verdict;
 import io.tideline.ledger.Ledger;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
@@ -21,6 +25,7 @@ public final class TopicTarget implements FeedTarget {
   private final String id;
   private final String parameters;
   private final TopicReader reader;
+  private Map<String, Long> seen = Map.of();
 
   TopicTarget(String brokers, String id, String parameters) {
     this.brokers = brokers;
@@ -64,6 +69,24 @@ public final class TopicTarget implements FeedTarget {
   @Override
   public Verdict judge(Ledger ledger, Scope scope, List<TableContents> tables) {
     return Validators.check(ledger, scope, messages());
+  }
+
+  @Override
+  public Verdict judgeSliced(
+      Ledger ledger, Scope scope, Requested requested, List<TableContents> tables) {
+    List<Message> messages = messages();
+    Set<Long> wholeAt = new HashSet<>(Set.of(scope.endTs()));
+    messages.stream()
+        .filter(m -> m.kind() == Message.Kind.WATERMARK)
+        .forEach(m -> wholeAt.add(m.commitTs()));
+    SlicedLedger sliced = new SlicedLedger(ledger, scope, requested, messages, wholeAt);
+    seen = Map.of("slices", sliced.slices());
+    return sliced.with(judge(sliced.owed(), scope, tables));
+  }
+
+  @Override
+  public Map<String, Long> seen() {
+    return seen;
   }
 
   @Override

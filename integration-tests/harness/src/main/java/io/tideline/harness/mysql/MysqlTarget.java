@@ -3,6 +3,7 @@ package io.tideline.harness.mysql;
 import io.tideline.harness.destination.Cut;
 import io.tideline.harness.destination.FeedTarget;
 import io.tideline.harness.validate.ReplicaCheck;
+import io.tideline.harness.validate.Requested;
 import io.tideline.harness.validate.Scope;
 import io.tideline.harness.validate.TableContents;
 import io.tideline.harness.validate.Verdict;
@@ -64,6 +65,20 @@ final class MysqlTarget implements FeedTarget {
     return ask(
         session ->
             ReplicaCheck.check(
+                ledger,
+                scope,
+                tables,
+                Binlog.read(server, start, prefix).transactions,
+                tables(session)));
+  }
+
+  @Override
+  public Verdict judgeSliced(
+      Ledger ledger, Scope scope, Requested requested, List<TableContents> tables)
+      throws IOException {
+    return ask(
+        session ->
+            ReplicaCheck.checkSliced(
                 ledger,
                 scope,
                 tables,

@@ -6,7 +6,9 @@ import io.tideline.harness.disk.TreeWatcher;
 import io.tideline.harness.disk.Volume;
 import io.tideline.harness.validate.FileCheck;
 import io.tideline.harness.validate.Message;
+import io.tideline.harness.validate.Requested;
 import io.tideline.harness.validate.Scope;
+import io.tideline.harness.validate.SlicedLedger;
 import io.tideline.harness.validate.TableContents;
 import io.tideline.harness.validate.Verdict;
 import io.tideline.ledger.Ledger;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -32,7 +35,9 @@ public final class FilesTarget implements FeedTarget {
   private final Loader loader;
   private final Set<String> writtenInPlace = ConcurrentHashMap.newKeySet();
   private final TreeWatcher watcher;
+  private final Set<Long> announced = new HashSet<>();
   private final Repeater rounds;
+  private long slices;
 
   /**
    * @param parameters more of the sink URI, each after an ampersand
@@ -101,6 +106,7 @@ public final class FilesTarget implements FeedTarget {
   /** Loads what is new, without waiting for the next round. */
   public synchronized void load() throws IOException {
     loader.round();
+    announced.add(loader.checkpointTs());
   }
 
   /** The DDL and rows that are there now. A row has its file's path for its raw text. */
@@ -122,8 +128,21 @@ public final class FilesTarget implements FeedTarget {
   }
 
   @Override
+  public synchronized Verdict judgeSliced(
+      Ledger ledger, Scope scope, Requested requested, List<TableContents> tables)
+      throws IOException {
+    List<Message> messages = messages();
+    announced.add(scope.endTs());
+    SlicedLedger sliced = new SlicedLedger(ledger, scope, requested, messages, announced);
+    slices = sliced.slices();
+    return sliced.with(judge(sliced.owed(), scope, tables));
+  }
+
+  @Override
   public synchronized Map<String, Long> seen() {
     return Map.of(
+        "slices",
+        slices,
         "files",
         loader.fileCount(),
         "metadata-checks",

@@ -6,6 +6,7 @@ import io.tideline.ledger.Ledger;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,46 @@ public final class ReplicaCheck {
         upstream,
         replica.stream().filter(t -> scope.tables().test(t.database(), t.name())).toList());
     return check.faults.verdict(changes.size(), (long) changes.size() - owed);
+  }
+
+  /**
+   * For a feed that loads in slices, where a row may first come in any of its versions. Each write
+   * must be of a version that TiDB had, and of none before the row's last. Rows are told apart as
+   * in {@link SlicedLedger}, and their versions by a column {@code version}, which ascends.
+   */
+  public static Verdict checkSliced(
+      Ledger ledger,
+      Scope scope,
+      List<TableContents> upstream,
+      List<List<RowWrite>> transactions,
+      List<TableContents> replica) {
+    Set<List<Long>> versions = new HashSet<>();
+    ledger.changes().stream()
+        .flatMap(c -> Stream.ofNullable(c.after()))
+        .forEach(row -> versions.add(versionOf(row)));
+    ReplicaCheck check = new ReplicaCheck();
+    Map<Long, Long> latest = new HashMap<>();
+    List<RowWrite> writes = transactions.stream().flatMap(List::stream).toList();
+    for (RowWrite write : writes) {
+      Map<String, @Nullable String> row = write.after();
+      if (row != null) {
+        List<Long> version = versionOf(row);
+        if (!versions.contains(version)) {
+          check.faults.add(Fault.INVENTED, () -> write + ", which TiDB never held");
+        } else if (latest.merge(version.get(0), version.get(1), Math::max) > version.get(1)) {
+          check.faults.add(Fault.OUT_OF_ORDER, () -> write + ", after a later version");
+        }
+      }
+    }
+    check.compare(
+        upstream,
+        replica.stream().filter(t -> scope.tables().test(t.database(), t.name())).toList());
+    return check.faults.verdict(writes.size(), writes.size());
+  }
+
+  private static List<Long> versionOf(Map<String, @Nullable String> row) {
+    return List.of(
+        SlicedLedger.idOf(row), Long.parseLong(Objects.requireNonNull(row.get("version"))));
   }
 
   /** A name that has had several keys is judged by its whole rows. */

@@ -7,9 +7,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,13 @@ public final class SnapshotCheck {
   private final Map<String, Long> reached = new HashMap<>();
   private final Map<String, Long> lastTags = new HashMap<>();
   private final Set<List<?>> lacking = new HashSet<>();
+
+  /** By name, the ids in its last snapshot, if that lacked rows. */
+  private final Map<String, Set<Long>> loaded = new HashMap<>();
+
+  /** By name, the timestamps at which it lacked rows or began anew, and so may lack tags. */
+  private final Map<String, NavigableSet<Long>> loads = new HashMap<>();
+
   private long previousTag;
 
   public SnapshotCheck(Ledger ledger, Scope scope) {
@@ -50,6 +60,26 @@ public final class SnapshotCheck {
           "%s of %s is at %d, after one at %d".formatted(what, copy.qualifiedName(), ts, furthest));
     }
     compare(what, ts, copy);
+    loaded.remove(copy.qualifiedName());
+  }
+
+  /** The name's next snapshot, at this ts, builds on none of its earlier ones. */
+  public void beginsAnew(String name, long ts) {
+    loaded.remove(name);
+    loads.computeIfAbsent(name, unused -> new TreeSet<>()).add(ts);
+  }
+
+  /**
+   * Takes a snapshot that says that it lacks rows. Those that it has must be TiDB's, and it must
+   * lose none that the last one had. Rows are told apart as in {@link SlicedLedger}.
+   */
+  public void partial(String what, long ts, TableContents copy) {
+    String name = copy.qualifiedName();
+    loads.computeIfAbsent(name, unused -> new TreeSet<>()).add(ts);
+    Set<Long> ids = copy.rows().stream().map(SlicedLedger::idOf).collect(Collectors.toSet());
+    Set<Long> finished = new HashSet<>(ids);
+    finished.addAll(Objects.requireNonNullElse(loaded.put(name, ids), Set.of()));
+    compare(what, ts, copy, row -> finished.contains(SlicedLedger.idOf(row)));
   }
 
   /**
@@ -71,6 +101,7 @@ public final class SnapshotCheck {
       Long earlier = lastTags.put(name, ts);
       if (earlier != null
           && earlier < previousTag
+          && loads.getOrDefault(name, new TreeSet<>()).subSet(earlier, ts + 1).isEmpty()
           && history
               .definition(name, ts)
               .filter(table -> table.commitTs() <= earlier)
@@ -129,6 +160,11 @@ public final class SnapshotCheck {
   }
 
   private void compare(String what, long ts, TableContents copy) {
+    compare(what, ts, copy, row -> true);
+  }
+
+  private void compare(
+      String what, long ts, TableContents copy, Predicate<Map<String, @Nullable String>> owed) {
     String where = "%s of %s at %d".formatted(what, copy.qualifiedName(), ts);
     history
         .definition(copy.qualifiedName(), ts)
@@ -137,7 +173,9 @@ public final class SnapshotCheck {
                 compare(
                     where,
                     table.columns().stream().map(CommittedTable.Field::name).toList(),
-                    history.rows(table, ts),
+                    history.rows(table, ts).entrySet().stream()
+                        .filter(row -> owed.test(row.getKey()))
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
                     copy),
             () -> faults.add(Fault.INVENTED, () -> where + ", when TiDB had no such table"));
   }

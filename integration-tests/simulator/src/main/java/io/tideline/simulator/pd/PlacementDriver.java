@@ -1,5 +1,7 @@
 package io.tideline.simulator.pd;
 
+import com.google.protobuf.ByteString;
+import io.tideline.proto.Etcd;
 import io.tideline.proto.Metapb;
 import io.tideline.proto.Pdpb;
 import io.tideline.simulator.core.Countdown;
@@ -8,6 +10,8 @@ import io.tideline.simulator.core.Simulation;
 import io.tideline.simulator.region.Regions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The state that PD's members share. */
 public final class PlacementDriver {
@@ -17,6 +21,11 @@ public final class PlacementDriver {
 
   /** As {@code kind/name}. */
   public final List<String> importTasks = new ArrayList<>();
+
+  /** What clients have put into the store. */
+  public final Map<String, Etcd.KeyValue> written = new TreeMap<>();
+
+  private long revision;
 
   final List<Pdpb.Member> members = new ArrayList<>();
   final List<Metapb.Store> stores = new ArrayList<>();
@@ -89,5 +98,14 @@ public final class PlacementDriver {
   /** The leader's index, or -1 during an election. */
   int leader() {
     return elections > 0 ? -1 : leader;
+  }
+
+  public void put(String key, String value) {
+    written.put(
+        key,
+        Etcd.KeyValue.newBuilder()
+            .setValue(ByteString.copyFromUtf8(value))
+            .setModRevision(++revision)
+            .build());
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tideline.job.cli.terminal.Waiter;
 import io.tideline.source.event.LoadProgress;
+import io.tideline.source.event.TableFigures;
 import io.tideline.source.lifecycle.Lifecycle;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointTs zero if Flink has no metrics of it yet
  * @param problem empty unless it is in warning
  * @param stalls what holds each reader's slowest tables
+ * @param tables each reader's with the most lag and the most rows
  */
 public record FeedGauges(
     Instant at,
@@ -30,7 +32,8 @@ public record FeedGauges(
     boolean warning,
     String problem,
     List<String> stalls,
-    LoadProgress load) {
+    LoadProgress load,
+    List<TableFigures> tables) {
   /** The job may be of a later release, which says more. */
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
@@ -38,9 +41,10 @@ public record FeedGauges(
   private static final Duration ONE_INSTANT = Duration.ofSeconds(1);
   private static final Pattern OF_JOB =
       Pattern.compile(
-          ".*(GC_coordinator\\.(checkpointTs|checkpointLagMillis|state|problem|load)|\\.stall)");
+          ".*(GC_coordinator\\.(checkpointTs|checkpointLagMillis|state|problem|load)|\\.stall|\\.topTables)");
   private static final Pattern OF_SOURCE =
-      Pattern.compile("0\\..*\\.(checkpointTs|checkpointLagMillis|standstillMillis)|.*\\.stall");
+      Pattern.compile(
+          "0\\..*\\.(checkpointTs|checkpointLagMillis|standstillMillis)|.*\\.(stall|topTables)");
 
   /**
    * @param source the vertex that reads the feed, in a job that is not Tideline's own
@@ -88,14 +92,19 @@ public record FeedGauges(
           true,
           "Flink has no metrics of the job yet.",
           List.of(),
-          LoadProgress.NONE);
+          LoadProgress.NONE,
+          List.of());
     }
     Instant at = Instant.ofEpochMilli(sampledAt(values));
     List<String> stalls = values.getOrDefault("stall", List.of());
+    List<TableFigures> tables = new ArrayList<>();
+    for (String top : values.getOrDefault("topTables", List.of())) {
+      tables.addAll(List.of(JSON.readValue(top, TableFigures[].class)));
+    }
     long standstill = Metrics.number(values, "standstillMillis");
     if (stallLimit != null && standstill > stallLimit.toMillis()) {
       String problem = "The feed has made no progress since " + at.minusMillis(standstill) + ".";
-      return new FeedGauges(at, checkpointTs, true, problem, stalls, LoadProgress.NONE);
+      return new FeedGauges(at, checkpointTs, true, problem, stalls, LoadProgress.NONE, tables);
     }
     return new FeedGauges(
         at,
@@ -105,7 +114,8 @@ public record FeedGauges(
         stalls,
         values.containsKey("load")
             ? JSON.readValue(values.get("load").get(0), LoadProgress.class)
-            : LoadProgress.NONE);
+            : LoadProgress.NONE,
+        tables);
   }
 
   /**

@@ -24,9 +24,20 @@ public final class RecordStore {
   private static final Revision NONE = new Revision(0, "");
 
   private final Path root;
+  private final Guard guard;
   private final Map<String, Revision> seen = new HashMap<>();
 
-  public RecordStore(String uri) throws IOException {
+  /** Keeps other commands from a feed's record, which no file system here can do by itself. */
+  public interface Guard {
+    void run(FeedRecord record, Work work) throws IOException;
+  }
+
+  public interface Work {
+    void run() throws IOException;
+  }
+
+  public RecordStore(String uri, Guard guard) throws IOException {
+    this.guard = guard;
     Path given = new Path(uri);
     root = given.makeQualified(given.getFileSystem());
   }
@@ -52,14 +63,26 @@ public final class RecordStore {
   }
 
   public FeedRecord write(FeedRecord record) throws IOException {
+    return write(record, () -> {});
+  }
+
+  /**
+   * @param first runs only if no other command has changed the record, and before any can
+   */
+  public FeedRecord write(FeedRecord record, Work first) throws IOException {
     String id = record.id();
-    List<Path> older = revisions(id);
-    Revision next = new Revision(requireUnchanged(id).number + 1, RecordFile.textOf(record));
-    StoredFiles.create(file(id, next.number), next.text);
-    seen.put(id, next);
-    for (Path revision : older) {
-      StoredFiles.delete(revision);
-    }
+    guard.run(
+        record,
+        () -> {
+          List<Path> older = revisions(id);
+          Revision next = new Revision(requireUnchanged(id).number + 1, RecordFile.textOf(record));
+          first.run();
+          StoredFiles.create(file(id, next.number), next.text);
+          seen.put(id, next);
+          for (Path revision : older) {
+            StoredFiles.delete(revision);
+          }
+        });
     return record;
   }
 

@@ -155,7 +155,7 @@ class RecordStoreTest {
   }
 
   private RecordStore store() throws IOException {
-    return new RecordStore(dir.toString());
+    return new RecordStore(dir.toString(), (record, work) -> work.run());
   }
 
   private void put(String name, String text) throws IOException {
