@@ -74,3 +74,43 @@ tests:
         eval_time: 45m
         exp_samples:
           - { labels: '{alertname="TidelineLoadStands"}', value: 1 }
+
+  - name: a removed feed raises nothing, a stopped one does, and so does one whose safe point ran out
+    interval: 1m
+    input_series:
+      - series: tideline_feeds
+        values: 3+0x10 2+0x30 1+0x80
+      - series: flink_taskmanager_job_task_operator_checkpointTs{job_name="Tideline_removed"}
+        values: 1+1x10
+      - series: flink_taskmanager_job_task_operator_restorableUntilMillis{job_name="Tideline_removed"}
+        values: 6000000+0x10
+      - series: tideline_restorable_seconds{job_name="Tideline_removed"}
+        values: 6000-60x10 stale
+      - series: flink_taskmanager_job_task_operator_checkpointTs{job_name="Tideline_stopped"}
+        values: 1+1x10
+      - series: tideline_restorable_seconds{job_name="Tideline_stopped"}
+        values: 86400-60x120
+      - series: flink_taskmanager_job_task_operator_checkpointTs{job_name="Tideline_lapsed"}
+        values: 1+1x10
+      - series: tideline_restorable_seconds{job_name="Tideline_lapsed"}
+        values: 2400-60x40 stale
+    promql_expr_test:
+      - expr: count by (alertname, job_name) (ALERTS{alertstate="firing", job_name!=""})
+        eval_time: 100m
+        exp_samples:
+          - { labels: '{alertname="TidelineFeedGone", job_name="Tideline_stopped"}', value: 1 }
+          - { labels: '{alertname="TidelineFeedGone", job_name="Tideline_lapsed"}', value: 1 }
+
+  - name: the last feed is removed
+    interval: 1m
+    input_series:
+      - series: tideline_feeds
+        values: 1+0x10 0+0x60
+      - series: flink_taskmanager_job_task_operator_checkpointTs{job_name="Tideline_a"}
+        values: 1+1x10
+      - series: tideline_restorable_seconds{job_name="Tideline_a"}
+        values: 86400+0x10 stale
+    promql_expr_test:
+      - expr: ALERTS
+        eval_time: 60m
+        exp_samples: []

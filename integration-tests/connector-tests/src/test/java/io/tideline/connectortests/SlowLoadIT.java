@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.tidb.Transaction;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
@@ -44,5 +47,46 @@ class SlowLoadIT extends ConnectorCase {
     catchUp();
     assertThat(Changelog.result(rows.values()))
         .containsExactlyInAnyOrderElementsOf(Changelog.rows(table, "id"));
+  }
+
+  @Test
+  void aQueryThatLoadsInSlicesLetsGcMoveAndEndsExact() throws Exception {
+    Table table = sim.createTable("shop", "t", bigint("id").primaryKey(), bigint("n"));
+    Transaction existing = sim.begin();
+    IntStream.range(0, ROWS).forEach(id -> existing.insert(table, id, 0));
+    existing.commit();
+    prepare(2);
+    declare(
+        "t",
+        "id BIGINT, n BIGINT",
+        "gc-retention=0 s",
+        "snapshot-rate=16kb",
+        "snapshot-slice=300 ms");
+    Received<Row> rows = query("SELECT * FROM t");
+    start();
+    flink.rest.await(job, "the first rows", () -> !rows.values().isEmpty());
+    long begun = sim.now();
+
+    AtomicInteger round = new AtomicInteger();
+    Set<Boolean> gcPassedWhileOwed = new HashSet<>();
+    flink.rest.await(
+        job,
+        "the load",
+        () -> {
+          int n = round.incrementAndGet();
+          sim.begin()
+              .update(table, n * 37 % ROWS, "n", n)
+              .update(table, (ROWS / 2 + n * 37) % ROWS, "n", n)
+              .commit();
+          boolean passed = sim.gc().collect() > begun;
+          boolean owed = Changelog.result(rows.values()).size() < ROWS;
+          gcPassedWhileOwed.add(passed && owed);
+          return !owed;
+        });
+    catchUp();
+
+    assertThat(gcPassedWhileOwed).contains(true);
+    assertThat(Changelog.result(rows.values()))
+        .containsExactlyInAnyOrderElementsOf(Changelog.rows(table, "id", "n"));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.key.Handles;
 import io.tideline.state.RawRow;
 import io.tideline.state.RowBlock;
 import io.tideline.state.format.StoredFormat;
@@ -51,6 +52,16 @@ class StoredFormatsTest {
   }
 
   @Test
+  void entriesVersion2() throws IOException {
+    assertPinned(Entry.FORMAT, 2, new Entry.Slice(7), "730000000000000007");
+    assertPinned(
+        Entry.FORMAT,
+        2,
+        new Entry.SliceEnd(7, true, List.of(new Handles(1, 2))),
+        "7a0000000000000007010000000100000000000000010000000000000002");
+  }
+
+  @Test
   void extentVersion1() throws IOException {
     Head loading = new Head(TABLE, 1, 2, new Head.Load(3, 4, new Head.Layout("l", "p", "s", "t")));
     assertPinned(
@@ -65,8 +76,13 @@ class StoredFormatsTest {
 
   private static <T> void assertPinned(StoredFormat<T> format, T value, String hex)
       throws IOException {
+    assertPinned(format, 1, value, hex);
+  }
+
+  private static <T> void assertPinned(StoredFormat<T> format, int version, T value, String hex)
+      throws IOException {
     byte[] pinned = HexFormat.of().parseHex(hex);
     assertThat(format.serialize(value)).isEqualTo(pinned);
-    assertThat(format.serialize(format.deserialize(1, pinned))).isEqualTo(pinned);
+    assertThat(format.serialize(format.deserialize(version, pinned))).isEqualTo(pinned);
   }
 }

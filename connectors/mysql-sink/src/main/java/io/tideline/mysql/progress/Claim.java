@@ -64,7 +64,8 @@ public final class Claim {
     if (restored != null && (row.origin() != restored.origin() || row.stamp() < restored.count())) {
       throw Failures.permanent(
           "The target %s lacks changes that the restored checkpoint counts as written: it is another server, it has lost commits, or the feed was removed or started anew since. %s"
-              .formatted(settings.access().address(), wayOn(row)));
+              .formatted(
+                  settings.access().address(), wayOn(row, NameRow.isAnyLoading(session, id))));
     }
     if (restored == null && row.epoch() < feed.epoch()) {
       ProgressTables.reset(session, id);
@@ -124,8 +125,9 @@ public final class Claim {
     return new Stamp(row.origin(), row.stamp());
   }
 
-  private static String wayOn(FeedRow row) {
-    return row.confirmedTs() == 0
+  /** A table that is still loading lacks rows from below the confirmed timestamp. */
+  private static String wayOn(FeedRow row, boolean loading) {
+    return row.confirmedTs() == 0 || loading
         ? "Empty its tables, and resume with --overwrite-checkpoint-ts now --startup initial."
         : "It has everything up to %s. Set safe-mode=true and resume with --overwrite-checkpoint-ts %d; if a DDL has run since, empty its tables and resume with --overwrite-checkpoint-ts now --startup initial."
             .formatted(Tso.describe(row.confirmedTs()), row.confirmedTs());

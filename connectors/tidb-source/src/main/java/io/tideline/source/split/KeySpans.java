@@ -94,8 +94,10 @@ public final class KeySpans implements Serializable {
         .toList();
   }
 
-  /** Its keys, cut along some ranges. Those must be in key order, and must not overlap. */
-  public List<KeyRange> cutAlong(List<KeyRange> cuts) {
+  /** Its keys, cut along some ranges. Those must not overlap. */
+  public List<KeyRange> cutAlong(List<KeyRange> regions) {
+    List<KeyRange> cuts =
+        regions.stream().sorted(Comparator.comparing(KeyRange::start, KeyRange.ORDER)).toList();
     List<KeyRange> own = ranges();
     List<KeyRange> pieces = new ArrayList<>();
     for (int i = 0, j = 0; i < own.size() && j < cuts.size(); ) {

@@ -8,6 +8,7 @@ import io.tideline.tikv.KeyRange;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntPredicate;
@@ -31,7 +32,9 @@ class KeySpansTest {
       assertHolds(one.plus(other), key -> ones.get(key) || others.get(key));
       assertHolds(one.minus(other), key -> ones.get(key) && !others.get(key));
       assertHolds(one.within(other), key -> ones.get(key) && others.get(key));
-      assertThat(KeySpans.of(one.cutAlong(other.ranges()))).isEqualTo(one.within(other));
+      List<KeyRange> cuts = new ArrayList<>(other.ranges());
+      Collections.shuffle(cuts, random);
+      assertThat(KeySpans.of(one.cutAlong(cuts))).isEqualTo(one.within(other));
     }
   }
 

@@ -81,7 +81,7 @@ final class BankFeed implements AutoCloseable {
                     memory,
                     hasKeylessTable(),
                     String.join("\", \"", rules),
-                    sliced ? "snapshot-rate = '6kb'\nsnapshot-slice = '400ms'" : "",
+                    sliced ? "snapshot-rate = '1kb'\nsnapshot-slice = '400ms'" : "",
                     target.config()));
     arguments.addAll(
         List.of(
@@ -111,8 +111,10 @@ final class BankFeed implements AutoCloseable {
     submit(checkpoints.newest().orElseThrow().dir());
   }
 
-  /** Resumes it with an end, by which it must have sent all that it owes. */
+  /** Resumes it at full speed and with an end, by which it must have sent all that it owes. */
   void resumeUpTo(long ts) throws IOException {
+    Path config = dir.resolve("feed.toml");
+    Files.writeString(config, Files.readString(config).replace("'1kb'", "'1mb'"));
     arguments.add("--target-ts=" + ts);
     resume();
   }

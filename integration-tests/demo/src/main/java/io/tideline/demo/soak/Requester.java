@@ -55,7 +55,7 @@ final class Requester {
     if (isIdle() && random.nextInt(STEPS_BETWEEN) == 0) {
       switch (random.nextInt(5)) {
         case 0, 1 -> toggleAnnex();
-        case 2 -> ask(JSON.createObjectNode().put("rate", 4096L << random.nextInt(3)), ts -> {});
+        case 2 -> ask(JSON.createObjectNode().put("rate", 1024L << random.nextInt(3)), ts -> {});
         default -> backfill();
       }
     }

@@ -183,6 +183,7 @@ final class Trial {
             feed.awaitDelivery(tikv.now());
           });
     }
+    safePoint.collectAndCheck();
     seen.put("safe-point-checks", safePoint.checks());
     rig.withJobManager(feed::cancel);
     long end = register.finish();

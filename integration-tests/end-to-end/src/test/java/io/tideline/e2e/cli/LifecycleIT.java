@@ -66,7 +66,8 @@ class LifecycleIT extends OperatedFeedTest {
     String entry = assertHoldsGc();
     tideline.call(create()).fails(REFUSED, "exists");
     tideline.call(on("resume")).fails(REFUSED, "it is normal");
-    tideline.call(on("update", "--parallelism=1")).fails(REFUSED, "it is normal");
+    assertThat(tideline.call(on("update", "--parallelism=1")).fails(2, "Nothing was changed").err())
+        .contains("takes a restart");
     assertThat(entries()).containsOnlyKeys(entry);
     assertThat(tideline.run("list").ok().out()).containsPattern(feed.id + " +normal");
     assertThat(tideline.run(on("query")).ok().out())

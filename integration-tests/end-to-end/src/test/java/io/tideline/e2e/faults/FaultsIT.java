@@ -28,6 +28,13 @@ class FaultsIT {
         .matches("committed=([1-9]\\d*) delivered=\\1 missing=0 duplicated=0 out-of-order=0");
   }
 
+  @Test
+  void twoSeedsKeepThemThroughSlicesAndRequests() throws Exception {
+    assertThat(soak(0, "--slices", "--seeds", "2", "--faults", "10"))
+        .contains("2 of 2 seeds passed.")
+        .anyMatch(line -> line.matches("Seen: .*requests=[1-9].* slices=[1-9]\\d+"));
+  }
+
   @Tag("long")
   @ParameterizedTest
   @ValueSource(strings = {"iceberg://", "file://"})

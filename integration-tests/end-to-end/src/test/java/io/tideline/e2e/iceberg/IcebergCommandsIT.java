@@ -5,6 +5,7 @@ import static io.tideline.simulator.types.Columns.integer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Streams;
 import io.tideline.e2e.CommandRun;
 import io.tideline.simulator.tidb.Table;
 import io.tideline.simulator.workload.ShopWorkload;
@@ -42,7 +43,7 @@ class IcebergCommandsIT extends LakeFeedTest {
       ExecutorService thread = Executors.newSingleThreadExecutor();
       try {
         for (int run = 0; run < Integer.getInteger("tideline.seeds", 1); run++) {
-          Future<CommandRun> running = thread.submit(this::verify);
+          Future<CommandRun> running = thread.submit(() -> verify());
           feed.await(
               "verify to end",
               () -> {
@@ -65,6 +66,20 @@ class IcebergCommandsIT extends LakeFeedTest {
                 1 extra, with key (99)
                 2 missing, with key from (7) to (8)
               """);
+
+      long damaged = load(catalog, notes).currentSnapshot().sequenceNumber();
+      assertThat(verify("--repair", "--no-confirm").exits(1))
+          .contains("`shop`.`notes`: 3 range(s)");
+      feed.await(
+          "the repair",
+          () ->
+              Streams.stream(load(catalog, notes).snapshots())
+                  .anyMatch(
+                      one ->
+                          one.sequenceNumber() > damaged
+                              && one.operation().equals("overwrite")
+                              && "3".equals(one.summary().get("added-records"))));
+      verify().exits(0);
     }
   }
 

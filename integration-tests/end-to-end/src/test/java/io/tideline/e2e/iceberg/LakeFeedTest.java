@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,14 +91,15 @@ abstract class LakeFeedTest extends SimulatedFeedTest {
     return CommandRun.of(words.toArray(String[]::new));
   }
 
-  CommandRun verify() throws InterruptedException {
+  CommandRun verify(String... more) throws InterruptedException {
     Map<String, String> flink = stack.clientSettings().toMap();
-    return command(
-        "verify",
-        "-c",
-        feed.id,
-        "--records=" + dir.resolve("records").toUri(),
-        "--flink=http://%s:%s".formatted(flink.get("rest.address"), flink.get("rest.port")));
+    Stream<String> usual =
+        Stream.of(
+            "-c",
+            feed.id,
+            "--records=" + dir.resolve("records").toUri(),
+            "--flink=http://%s:%s".formatted(flink.get("rest.address"), flink.get("rest.port")));
+    return command("verify", Stream.concat(usual, Stream.of(more)).toArray(String[]::new));
   }
 
   static org.apache.iceberg.Table load(Catalog catalog, Table table) {

@@ -211,10 +211,38 @@ class VerifyIT {
           1 extra, with key (-1)
           5 missing, with key from (48) to (52)
         """);
-    assertThat(text.err).contains("Error: ", "--resnapshot");
+    assertThat(text.err).contains("Error: ", "--repair");
     assertThat(json.json().path("equal").asBoolean(true)).isFalse();
     assertThat(json.tables().get("numbered").at("/differences/2").toString())
         .isEqualTo("{'kind':'missing','from':'48','to':'52','rows':5}".replace('\'', '"'));
+  }
+
+  @Test
+  void aRepairRewritesOnlyTheRangesThatDifferOrElseTheWholeTable() throws Exception {
+    Table halves = cluster.createTable("shop", "halves", bigint("id").unsigned().primaryKey());
+    cluster
+        .begin()
+        .insert(halves, "1")
+        .insert(halves, "9223372036854775808")
+        .insert(halves, "18446744073709551615")
+        .commit();
+    awaitConfirmed();
+    execute(
+        "UPDATE shop.numbered SET n = NULL WHERE id = 0",
+        "DELETE FROM shop.numbered WHERE id BETWEEN 48 AND 52",
+        "INSERT INTO shop.numbered VALUES (-1, 0), (1000, 0)",
+        "INSERT INTO shop.halves VALUES (9223372036854775807), (18446744073709551614)",
+        "DELETE FROM shop.halves WHERE id = 9223372036854775808",
+        "INSERT INTO shop.named VALUES ('stray', 8)",
+        "INSERT INTO shop.keyless VALUES (3, 'twin')");
+    long sent = feed.metric(".numRecordsSend");
+
+    assertThat(verify("--repair", "--no-confirm").exits(1).err)
+        .contains("`shop`.`numbered`: 4 range(s)", "`shop`.`named`: emptied", "repair 4 table(s)");
+    // Six rows of the numbered table, one of the halves, and the other two tables.
+    feed.await("the repair", () -> feed.metric(".numRecordsSend") >= sent + 207);
+    awaitConfirmed();
+    verify().exits(0);
   }
 
   @Test
