@@ -54,7 +54,7 @@ final class FeedGraph implements DestinationSink.Coordinator {
       DestinationSink sink) {
     SingleOutputStreamOperator<ChangeBatch> batches =
         env.fromSource(
-                new TidbSource(source.with(sink.reloadRule())),
+                new TidbSource(source),
                 WatermarkStrategy.noWatermarks(),
                 "TiKV change log",
                 FeedEventTypes.EVENT)

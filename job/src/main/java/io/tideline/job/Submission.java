@@ -4,6 +4,7 @@ import io.tideline.codec.CodecException;
 import io.tideline.codec.catalog.ReloadRule;
 import io.tideline.core.destination.Destination;
 import io.tideline.core.destination.DestinationException;
+import io.tideline.core.destination.DestinationSink;
 import io.tideline.core.destination.Feed;
 import io.tideline.core.settings.BadInputException;
 import io.tideline.job.config.ExpressionReview;
@@ -15,6 +16,7 @@ import io.tideline.job.config.JobArguments;
 import io.tideline.job.config.RuleReview;
 import io.tideline.source.enumerator.CatalogScan;
 import io.tideline.source.gc.SafePointLease;
+import io.tideline.source.settings.Cutting;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.settings.StartOptions;
@@ -151,7 +153,8 @@ public final class Submission {
         FlagRemedies.INSTANCE,
         arguments.journal(),
         new ReloadRule.Never(),
-        config.rules().judgesUpdates());
+        config.rules().judgesUpdates(),
+        Cutting.OFF);
   }
 
   private void checkResnapshots(SourceSettings source, TikvCluster cluster) {
@@ -219,14 +222,15 @@ public final class Submission {
             config.decoding(),
             new TikvUpstream(source),
             source.listener());
+    DestinationSink sink = destination.prepare(feed, start, warnings);
     FeedGraph.build(
         env,
-        source,
+        source.with(sink.reloadRule(), output.cutting(env.getMaxParallelism())),
         arguments.journal(),
         config.rules().skipping(arguments.repairs().skippedTxns()),
         config.filterRules(),
         destination.name(),
-        destination.prepare(feed, start, warnings));
+        sink);
     return env.executeAsync(JOB_NAME_PREFIX + source.feedId());
   }
 }

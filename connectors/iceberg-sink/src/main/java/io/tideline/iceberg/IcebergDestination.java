@@ -68,6 +68,11 @@ final class IcebergDestination implements Destination {
   }
 
   @Override
+  public String refusalOfRanges() {
+    return "each Iceberg snapshot must hold a whole table at one timestamp";
+  }
+
+  @Override
   public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings)
       throws DestinationException {
     if (start != Start.RESTORE) {

@@ -10,6 +10,7 @@ import io.tideline.core.destination.Feed;
 import io.tideline.core.destination.Findings;
 import io.tideline.core.destination.Review;
 import io.tideline.core.destination.Upstream;
+import io.tideline.core.rules.Dispatcher;
 import io.tideline.core.rules.UnfitTableException;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.delivery.Inspection;
@@ -22,6 +23,8 @@ import io.tideline.kafka.delivery.TopicPlan;
 import io.tideline.kafka.delivery.Transactions;
 import io.tideline.kafka.format.TablePlan;
 import io.tideline.kafka.route.TopicRoute;
+import io.tideline.kafka.spread.ParcelEncoder;
+import io.tideline.kafka.spread.Spreader;
 import io.tideline.kafka.transaction.TransactionMetadata;
 import io.tideline.tikv.TikvException;
 import java.time.Duration;
@@ -98,6 +101,20 @@ final class KafkaDestination implements Destination {
   }
 
   @Override
+  public @Nullable String refusalOfRanges() {
+    return settings.topics().transactionTopic() == null
+        ? null
+        : "transaction-topic numbers a table's rows in one place";
+  }
+
+  @Override
+  public boolean spreadsByPartition(TableDefinition table) {
+    Dispatcher rule =
+        settings.rules().dispatcherOf(TableInfo.parse(table.json()).sourceName(table.database()));
+    return Spreader.suits(settings) && rule != null && rule.by() != Dispatcher.By.TABLE;
+  }
+
+  @Override
   public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings)
       throws DestinationException, InterruptedException {
     List<TopicRoute> routes =
@@ -121,7 +138,14 @@ final class KafkaDestination implements Destination {
     KafkaTarget target = new KafkaTarget(settings, feed.id(), feed.epoch(), topics.batchBytes());
     MessageFormats formats = new MessageFormats(settings, feed, topics);
     return (batches, coordinator) -> {
-      if (settings.topics().transactionTopic() == null) {
+      if (Spreader.suits(settings) && batches.getParallelism() != 1) {
+        write(
+            Spreader.spread(batches, formats),
+            context -> new ParcelEncoder(formats),
+            target,
+            feed,
+            coordinator);
+      } else if (settings.topics().transactionTopic() == null) {
         write(batches, formats, target, feed, coordinator);
       } else {
         write(

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A copy of the feed's tables in MySQL, MariaDB or TiDB. */
 final class MysqlDestination implements Destination {
@@ -76,6 +77,13 @@ final class MysqlDestination implements Destination {
   @Override
   public boolean emptiesToBackfill(TableDefinition table) {
     return new Backfills(settings).reloadsToBackfill(table);
+  }
+
+  @Override
+  public @Nullable String refusalOfRanges() {
+    return settings.wholeTransactions()
+        ? "transaction-atomicity=table needs a table's changes in one place"
+        : null;
   }
 
   @Override

@@ -129,7 +129,8 @@ class StoredFormatsTest {
             EnumeratorState.UNKNOWN_EPOCH,
             Map.of(),
             NO_LOADS,
-            null);
+            null,
+            Map.of());
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
@@ -157,7 +158,8 @@ class StoredFormatsTest {
             9,
             Map.of(),
             NO_LOADS,
-            null);
+            null,
+            Map.of());
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000001"
@@ -185,7 +187,8 @@ class StoredFormatsTest {
             9,
             Map.of("x", "a", "y", "b"),
             NO_LOADS,
-            null);
+            null,
+            Map.of());
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000000"
@@ -212,13 +215,15 @@ class StoredFormatsTest {
             9,
             Map.of("x", "a"),
             new LoadMarks(1, 2, 3),
-            new LiveSettings(4, 5, List.of("a"), List.of("b"), 6, 7));
+            new LiveSettings(4, 5, List.of("a"), List.of("b"), 6, 7),
+            Map.of("r", KeySpans.of(List.of(KeyRange.of(new byte[] {1}, new byte[] {2})))));
     byte[] stored =
         bytes(
             "00000001 66 0000000000000002 0000000000000004 0000000000000003 00000000"
                 + "01 0000000000000006 00000000 00000000 00000000 0000000000000009 00000001 00000001 78 00000001 61"
                 + "0000000000000001 0000000000000002 0000000000000003 01 0000000000000004 0000000000000005"
-                + "00000001 00000001 61 00000001 00000001 62 0000000000000006 0000000000000007");
+                + "00000001 00000001 61 00000001 00000001 62 0000000000000006 0000000000000007"
+                + "00000001 00000001 72 00000001 00000001 01 00000001 02");
 
     assertThat(EnumeratorState.FORMAT.getVersion()).isEqualTo(6);
     assertThat(EnumeratorState.FORMAT.deserialize(6, stored)).isEqualTo(state);

@@ -3,6 +3,7 @@ package io.tideline.bench;
 import io.tideline.bench.feed.Rows;
 import io.tideline.bench.feed.Workload;
 import io.tideline.demo.Workspace;
+import io.tideline.harness.Loopback;
 import io.tideline.harness.kafka.KafkaBroker;
 import io.tideline.harness.mysql.MysqlServer;
 import java.io.IOException;
@@ -20,13 +21,14 @@ final class Arena implements AutoCloseable {
   private final Map<Contender.Kind, Contender> contenders = new EnumMap<>(Contender.Kind.class);
   private final Map<Workload, Rows> rows = new EnumMap<>(Workload.class);
 
+  private final int rpcPort = Loopback.freePort();
   private @Nullable KafkaBroker kafka;
   private @Nullable MysqlServer mysql;
 
   /** The mean size of Tideline's messages of sysbench rows, once it has sent some. */
   int messageBytes;
 
-  Arena(Workspace workspace, List<String> jvmOptions) {
+  Arena(Workspace workspace, List<String> jvmOptions) throws IOException {
     this.workspace = workspace;
     this.jvmOptions = jvmOptions;
   }
@@ -56,10 +58,15 @@ final class Arena implements AutoCloseable {
   synchronized Contender contender(Contender.Kind kind) throws IOException {
     Contender contender = contenders.get(kind);
     if (contender == null) {
-      contender = new Contender(kind, workspace, jvmOptions);
+      contender = new Contender(kind, workspace, jvmOptions, rpcPort);
       contenders.put(kind, contender);
     }
     return contender;
+  }
+
+  /** One more TaskManager for the {@link Contender.Kind#JOB_MANAGER}. The caller closes it. */
+  Contender startSlot() throws IOException {
+    return new Contender(Contender.Kind.SLOT, workspace, jvmOptions, rpcPort);
   }
 
   /** Its next run gets a new JVM. */

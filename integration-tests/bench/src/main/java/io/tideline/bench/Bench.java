@@ -119,6 +119,12 @@ public final class Bench implements Callable<Integer> {
     if (wanted.contains(Ratio.MANY_TABLES)) {
       growth.tables();
     }
+    if (wanted.contains(Ratio.RESTORE_10X)) {
+      growth.restore();
+    }
+    if (wanted.contains(Ratio.HOT_TABLE)) {
+      new HotTable(arena, sizes, results, progress).run();
+    }
     new LakeRace(arena, sizes, results, progress).run(wanted);
     if (wanted.contains(Ratio.ICEBERG_SCAN)) {
       new ScanAfterUpdates(arena, sizes, results, progress).run();

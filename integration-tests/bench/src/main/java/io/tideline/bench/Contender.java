@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tideline.bench.contender.FileLimitMain;
 import io.tideline.bench.contender.LimitMain;
+import io.tideline.bench.contender.Orders;
 import io.tideline.demo.Workspace;
 import io.tideline.harness.Loopback;
 import java.io.BufferedReader;
@@ -30,7 +31,11 @@ final class Contender implements AutoCloseable {
     PEER,
     ICEBERG_PEER,
     LIMIT,
-    FILE_LIMIT
+    FILE_LIMIT,
+    /** Runs Tideline's jobs on {@link #SLOT}s. */
+    JOB_MANAGER,
+    /** A TaskManager with one slot. */
+    SLOT
   }
 
   static final class EndedException extends IllegalStateException {
@@ -41,7 +46,7 @@ final class Contender implements AutoCloseable {
     }
   }
 
-  static final String HEAP = "2g";
+  static final int HEAP_GIB = 2;
 
   /** Where its Flink cluster listens, if it has one. */
   final int restPort = Loopback.freePort();
@@ -54,14 +59,27 @@ final class Contender implements AutoCloseable {
   /** Their folders in /proc. A JVM that is up has at least two. */
   private final Set<Path> compilers = new CopyOnWriteArraySet<>();
 
-  Contender(Kind kind, Workspace workspace, List<String> jvmOptions) throws IOException {
-    log = workspace.logs().resolve(kind.name().toLowerCase(Locale.ROOT) + ".log");
+  private final long heapGib;
+
+  /**
+   * @param rpcPort where the {@link Kind#JOB_MANAGER} listens
+   */
+  Contender(Kind kind, Workspace workspace, List<String> jvmOptions, int rpcPort)
+      throws IOException {
+    heapGib = kind == Kind.SLOT || kind == Kind.JOB_MANAGER ? 1 : HEAP_GIB;
+    log =
+        workspace
+            .logs()
+            .resolve(
+                kind.name().toLowerCase(Locale.ROOT)
+                    + (kind == Kind.SLOT ? "-" + restPort : "")
+                    + ".log");
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms" + HEAP,
-                "-Xmx" + HEAP,
+                "-Xms" + heapGib + "g",
+                "-Xmx" + heapGib + "g",
                 "-XX:+UseG1GC",
                 "-XX:+AlwaysPreTouch",
                 "-XX:-UseDynamicNumberOfCompilerThreads",
@@ -74,7 +92,7 @@ final class Contender implements AutoCloseable {
                 "-Dlog.file=" + log));
     command.addAll(jvmOptions);
     command.addAll(program(kind, workspace));
-    command.add(Integer.toString(restPort));
+    command.addAll(List.of(Integer.toString(restPort), Integer.toString(rpcPort)));
     process =
         new ProcessBuilder(command)
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
@@ -122,18 +140,32 @@ final class Contender implements AutoCloseable {
     }
   }
 
+  /** The heap that a collection leaves, and all that is resident outside the heap. */
+  long usedBytes() throws IOException {
+    startFeed(List.of(Orders.COLLECT));
+    String live = replies.readLine();
+    if (live == null) {
+      throw ended();
+    }
+    return Long.parseLong(live) + statusBytes("VmRSS:") - (heapGib << 30);
+  }
+
   long peakResidentBytes() throws IOException {
-    return Files.readAllLines(proc("status")).stream()
-        .filter(line -> line.startsWith("VmHWM:"))
-        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
-        .findAny()
-        .orElseThrow(this::ended);
+    return statusBytes("VmHWM:");
   }
 
   @Override
   public void close() {
     process.destroy();
     process.onExit().join();
+  }
+
+  private long statusBytes(String field) throws IOException {
+    return Files.readAllLines(proc("status")).stream()
+        .filter(line -> line.startsWith(field))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
+        .findAny()
+        .orElseThrow(this::ended);
   }
 
   private void findCompilers() throws IOException {
@@ -163,6 +195,8 @@ final class Contender implements AutoCloseable {
     Path bench = modules.resolve("bench/target");
     return switch (kind) {
       case TIDELINE -> onFlink(workspace, "TidelineMain", workspace.jobJar());
+      case JOB_MANAGER -> onFlink(workspace, "JobManagerMain", workspace.jobJar());
+      case SLOT -> onFlink(workspace, "SlotMain", workspace.jobJar());
       case TIDELINE_MYSQL ->
           onFlink(
               workspace,

@@ -16,11 +16,12 @@ record Entry(
     int tables,
     String uriParameters,
     String config,
-    String checkpointInterval) {
+    String checkpointInterval,
+    Shape shape) {
   static final int FEW_TABLES = 10;
 
   static Entry of(String name, Contender.Kind kind, Workload workload) {
-    return new Entry(name, kind, workload, FEW_TABLES, "", "", "");
+    return new Entry(name, kind, workload, FEW_TABLES, "", "", "", Shape.PLAIN);
   }
 
   static Entry tideline(String name) {
@@ -29,19 +30,24 @@ record Entry(
 
   Entry atLeastOnce() {
     return new Entry(
-        name, kind, workload, tables, "&delivery=at-least-once", config, checkpointInterval);
+        name, kind, workload, tables, "&delivery=at-least-once", config, checkpointInterval, shape);
   }
 
   Entry eventStoreMemory(String size) {
     String line = "event-store-memory = '%s'".formatted(size);
-    return new Entry(name, kind, workload, tables, uriParameters, line, checkpointInterval);
+    return new Entry(name, kind, workload, tables, uriParameters, line, checkpointInterval, shape);
   }
 
   Entry withTables(int count) {
-    return new Entry(name, kind, workload, count, uriParameters, config, checkpointInterval);
+    return new Entry(name, kind, workload, count, uriParameters, config, checkpointInterval, shape);
   }
 
   Entry checkpointsEvery(String interval) {
-    return new Entry(name, kind, workload, tables, uriParameters, config, interval);
+    return new Entry(name, kind, workload, tables, uriParameters, config, interval, shape);
+  }
+
+  Entry in(Shape other) {
+    return new Entry(
+        name, kind, workload, tables, uriParameters, config, checkpointInterval, other);
   }
 }

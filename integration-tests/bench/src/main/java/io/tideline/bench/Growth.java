@@ -30,18 +30,24 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
     results.ratios.put(Ratio.MANY_TABLES, speed(most) / speed(few));
   }
 
-  /** Comes first, while no other run has raised the peak memory of the JVM. */
+  /** The smaller comes last, so that any warming counts against the ratio. */
+  void restore() throws Exception {
+    int most = sizes.tables().get(sizes.tables().size() - 1);
+    double large = restoreSeconds(most);
+    results.ratios.put(Ratio.RESTORE_10X, large / 10 / restoreSeconds(most / 10));
+  }
+
+  /** Comes first, while no other run has raised the native memory of the JVM. */
   void backlog() throws Exception {
     Entry small = Entry.tideline("sysbench, 1x backlog");
     Entry large = Entry.tideline("sysbench, 10x backlog");
     progress.announce(large.name());
     try (Run run = new Run(arena, small, 0)) {
       run.backlogs(0, sizes.rows(), sizes.mostWarmUps());
-      long before = run.contender.peakResidentBytes();
-      // It takes paths that the compiler has not seen yet. A quick run has no time for that.
-      if (sizes.passes() > 1) {
-        run.backlog(10 * sizes.rows());
-      }
+      long before = run.usedBytesUnder(sizes.rows());
+      results.peakResidentBytes.put(sizes.rows(), run.contender.peakResidentBytes());
+      // It also takes paths that the compiler has not seen yet.
+      long after = run.usedBytesUnder(10 * sizes.rows());
       List<Sample> larges = new ArrayList<>();
       List<Sample> smalls = new ArrayList<>();
       for (int pass = 0; pass < sizes.passes(); pass++) {
@@ -49,14 +55,27 @@ record Growth(Arena arena, Sizes sizes, Results results, Screen progress) {
         // Afterwards, so that any warming that is left counts against the ratio.
         smalls.addAll(run.backlogs(sizes.backlogs(), sizes.rows(), 0));
       }
-      long after = run.contender.peakResidentBytes();
+
       OutputCheck.Faults faults = run.judge(ts -> {});
       results.add(small, smalls, faults);
       results.add(large, larges, faults);
-      results.peakResidentBytes.put(sizes.rows(), before);
-      results.peakResidentBytes.put(10 * sizes.rows(), after);
+      results.peakResidentBytes.put(10 * sizes.rows(), run.contender.peakResidentBytes());
+      results.usedBytes.put(sizes.rows(), before);
+      results.usedBytes.put(10 * sizes.rows(), after);
       results.ratios.put(Ratio.BACKLOG_10X, speed(small) / speed(large));
       results.ratios.put(Ratio.MEMORY_10X, (double) after / before);
+    }
+  }
+
+  private double restoreSeconds(int tables) throws Exception {
+    Entry entry = Entry.tideline("restore, " + tables + " tables").withTables(tables);
+    progress.announce(entry.name());
+    try (Run run = new Run(arena, entry, 0)) {
+      run.backlog(Rows.REGIONS);
+      double seconds = run.restoreSeconds();
+      results.add(entry, List.of(), run.judge(ts -> {}));
+      results.restoreSeconds.put(tables, seconds);
+      return seconds;
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a partition's canal-json messages against what the feed has served, one at a time. */
+/** Holds a topic's canal-json messages against what the feed has served, one at a time. */
 final class OutputCheck {
   /**
    * @param withoutOldRow updates that do not say what they replace
@@ -46,18 +46,30 @@ final class OutputCheck {
   private long wrong;
   private long outOfOrder;
   private long withoutOldRow;
-  private long lastTs;
+  private final Shape shape;
+
+  /** By partition, and by region too if the table is cut. */
+  private final long[] lastTs;
+
+  private int lane;
 
   /**
    * @param commitTs by a row's number; null for a snapshot, which has inserts in any order
    */
   OutputCheck(Rows rows, @Nullable IntToLongFunction commitTs) {
+    this(rows, commitTs, Shape.PLAIN);
+  }
+
+  OutputCheck(Rows rows, @Nullable IntToLongFunction commitTs, Shape shape) {
+    this.shape = shape;
+    lastTs = new long[shape.partitions() * Rows.REGIONS];
     this.rows = rows;
     this.commitTs = commitTs;
   }
 
   /** Returns the row's commit ts, or zero if it has none. */
-  long accept(byte[] message) {
+  long accept(int partition, byte[] message) {
+    lane = partition * Rows.REGIONS;
     String type = "";
     List<String> data = List.of();
     List<String> old = List.of();
@@ -127,7 +139,8 @@ final class OutputCheck {
   /** Counts a row as seen, and returns its number. */
   private int note(List<String> data) {
     long id = Long.parseLong(data.get(0));
-    int number = (int) (id % Rows.IDS_PER_REGION);
+    int number = shape.layout().numberOf(id);
+    lane += shape.ranges() ? (int) (id / Rows.IDS_PER_REGION) : 0;
     BitSet region = seen.get((int) (id / Rows.IDS_PER_REGION));
     duplicated += region.get(number) ? 1 : 0;
     region.set(number);
@@ -136,8 +149,8 @@ final class OutputCheck {
 
   private long follow(int number) {
     long ts = commitTs == null ? 0 : commitTs.applyAsLong(number);
-    outOfOrder += ts < lastTs ? 1 : 0;
-    lastTs = ts;
+    outOfOrder += ts < lastTs[lane] ? 1 : 0;
+    lastTs[lane] = ts;
     return ts;
   }
 

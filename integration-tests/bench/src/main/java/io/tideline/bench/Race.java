@@ -20,7 +20,7 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
   private static final int MOST_PEER_ATTEMPTS = 3;
 
   /** Even in a quick run: its backlogs are short, and cold it is several times slower. */
-  private static final int MOST_LIMIT_WARM_UPS = 30;
+  private static final int MOST_LIMIT_WARM_UPS = 60;
 
   private static final Entry OURS = Entry.tideline("sysbench, Tideline");
   private static final Entry OURS_WIDE = Entry.of("60 columns, Tideline", TIDELINE, WIDE);
@@ -29,6 +29,8 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
   private static final Entry THEIRS_WIDE = Entry.of("60 columns, peer", PEER, WIDE);
   private static final Entry THEIRS_SNAPSHOT = Entry.of("snapshot, peer", PEER, SYSBENCH);
   private static final Entry BARE = Entry.of("sysbench, limit", LIMIT, SYSBENCH);
+  private static final Entry OURS_LIVE = Entry.tideline("live, Tideline").in(Shape.LIVE);
+  private static final Entry BARE_LIVE = Entry.of("live, limit", LIMIT, SYSBENCH).in(Shape.LIVE);
   private static final Entry AT_LEAST_ONCE =
       Entry.tideline("sysbench, at least once").atLeastOnce();
   private static final Entry IN_MEMORY =
@@ -44,6 +46,8 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
       List.of(
           List.of(OURS, AT_LEAST_ONCE),
           List.of(BARE),
+          List.of(OURS_LIVE),
+          List.of(BARE_LIVE),
           List.of(THEIRS),
           List.of(IN_MEMORY, ON_DISK),
           List.of(OURS_WIDE),
@@ -55,10 +59,15 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
   private static final Map<Ratio, List<Entry>> PAIRS =
       Map.of(
           Ratio.VS_PEER,
-              List.of(OURS, THEIRS, OURS_WIDE, THEIRS_WIDE, OURS_SNAPSHOT, THEIRS_SNAPSHOT),
-          Ratio.VS_LIMIT, List.of(OURS, BARE),
-          Ratio.EXACTLY_ONCE, List.of(OURS, AT_LEAST_ONCE),
-          Ratio.SPILLED, List.of(ON_DISK, IN_MEMORY));
+          List.of(OURS, THEIRS, OURS_WIDE, THEIRS_WIDE, OURS_SNAPSHOT, THEIRS_SNAPSHOT),
+          Ratio.VS_LIMIT,
+          List.of(OURS, BARE),
+          Ratio.LIVE_VS_LIMIT,
+          List.of(OURS_LIVE, BARE_LIVE),
+          Ratio.EXACTLY_ONCE,
+          List.of(OURS, AT_LEAST_ONCE),
+          Ratio.SPILLED,
+          List.of(ON_DISK, IN_MEMORY));
 
   void run(Set<Ratio> wanted) throws Exception {
     List<Entry> entries =
@@ -110,11 +119,14 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
 
   private void backlogs(List<Entry> heat) throws Exception {
     Entry entry = heat.get(0);
-    int rows = entry.workload() == WIDE ? sizes.wideRows() : sizes.rows();
+    int rows =
+        entry.workload() == WIDE
+            ? sizes.wideRows()
+            : sizes.rows() / (entry.shape().equals(Shape.LIVE) ? 2 : 1);
     try (Run run = new Run(arena, entry, 0)) {
       if (heat.size() == 1) {
         int warmUps = entry.equals(BARE) ? MOST_LIMIT_WARM_UPS : sizes.mostWarmUps();
-        results.add(entry, run.backlogs(sizes.backlogs(), rows, warmUps), run.judge(ts -> {}));
+        judge(entry, run.backlogs(sizes.backlogs(), rows, warmUps), run);
         return;
       }
       try (Run other = new Run(arena, heat.get(1), 0)) {
@@ -127,8 +139,8 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
           others.add(other.backlog(rows));
           samples.add(run.backlog(rows));
         }
-        results.add(heat.get(1), others, other.judge(ts -> {}));
-        results.add(entry, samples, run.judge(ts -> {}));
+        judge(heat.get(1), others, other);
+        judge(entry, samples, run);
       }
     }
   }
@@ -140,12 +152,17 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
         Sample sample = run.snapshot();
         boolean counts =
             sample.isWarm() || warmUps >= Math.min(MOST_SNAPSHOT_WARM_UPS, sizes.mostWarmUps());
-        results.add(entry, counts ? List.of(sample) : List.of(), run.judge(ts -> {}));
+        judge(entry, counts ? List.of(sample) : List.of(), run);
         if (counts) {
           return;
         }
       }
     }
+  }
+
+  private void judge(Entry entry, List<Sample> samples, Run run) throws Exception {
+    results.add(entry, samples, run.judge(ts -> {}));
+    results.of(entry).logBytesPerRow = run.logBytesPerRow();
   }
 
   private double lowest(Ratio ratio, List<Entry> pairs) {
@@ -157,7 +174,8 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
 
   private double speed(Ratio ratio, Entry entry) {
     Results.Series series = results.of(entry);
-    boolean byCpu = ratio == Ratio.VS_PEER || ratio == Ratio.VS_LIMIT;
+    boolean byCpu =
+        ratio == Ratio.VS_PEER || ratio == Ratio.VS_LIMIT || ratio == Ratio.LIVE_VS_LIMIT;
     return (byCpu ? series.perCpuSecond() : series.perSecond()).median();
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
+import java.util.Objects;
 
 /** The results as tables, or as JSON. */
 final class Report {
@@ -19,9 +20,13 @@ final class Report {
     report.speeds(results);
     report.tableCosts(results);
     report.lags(results);
-    results.peakResidentBytes.forEach(
+    report.slotCosts(results);
+    results.restoreSeconds.forEach(
+        (tables, seconds) ->
+            report.line("Restore of %,d tables: first row %.1f s", tables, seconds));
+    results.usedBytes.forEach(
         (rows, bytes) ->
-            report.line("Peak resident memory at %,d rows: %,d MiB", rows, bytes >> 20));
+            report.line("Live heap and native memory at %,d rows: %,d MiB", rows, bytes >> 20));
     report.line("");
     results.ratios.forEach(
         (ratio, value) ->
@@ -41,7 +46,7 @@ final class Report {
     results.series.forEach(
         (name, series) -> {
           ObjectNode run = runs.addObject().put("name", name).putPOJO("faults", series.faults);
-          run.put("crashes", series.crashes);
+          run.put("crashes", series.crashes).put("log_bytes_per_row", series.logBytesPerRow);
           if (!series.samples.isEmpty()) {
             run.putPOJO("rows_per_second", series.perSecond())
                 .putPOJO("rows_per_cpu_second", series.perCpuSecond())
@@ -50,23 +55,31 @@ final class Report {
         });
     root.putPOJO("tables", results.tableCosts)
         .putPOJO("lag", results.lags)
+        .putPOJO("hot_table", results.slotCosts)
+        .putPOJO("restore_seconds", results.restoreSeconds)
+        .putPOJO("used_bytes", results.usedBytes)
         .putPOJO("peak_resident_bytes", results.peakResidentBytes)
         .putPOJO("sizes", sizes)
-        .put("heap", Contender.HEAP)
+        .put("heap", Contender.HEAP_GIB + "g")
         .put("cores", Runtime.getRuntime().availableProcessors());
     return json.writerWithDefaultPrettyPrinter().writeValueAsString(root);
   }
 
   private void speeds(Results results) {
-    line("%-26s %-22s %-22s %s", "Thousands of rows", "a second", "a CPU-second", "Output");
+    line(
+        "%-26s %-20s %-22s %-10s %-10s %s",
+        "Thousands of rows", "a second", "a CPU-second", "Compiling", "Log a row", "Output");
     results.series.forEach(
         (name, series) -> {
           if (!series.samples.isEmpty()) {
             line(
-                "%-26s %-22s %-22s %s",
+                "%-26s %-20s %-22s %-10s %-10s %s",
                 name,
                 thousands(series.perSecond()),
                 thousands(series.perCpuSecond()),
+                Math.round(100 * series.total().compilerSeconds() / series.total().cpuSeconds())
+                    + "%",
+                series.logBytesPerRow == 0 ? "-" : Math.round(series.logBytesPerRow) + " B",
                 series.faults.text() + (series.crashes > 0 ? "; crashes: " + series.crashes : ""));
           }
         });
@@ -83,6 +96,18 @@ final class Report {
           100 * cost.idleCores(),
           cost.checkpointBytes() >> 10,
           cost.checkpointMillis());
+    }
+  }
+
+  private void slotCosts(Results results) {
+    for (Results.SlotCost cost : results.slotCosts) {
+      line(
+          "One table, %s: CPU a row %.2f us in the busiest slot and %.2f us in all, %,.0f rows a second, output %s",
+          cost.name(),
+          cost.busiestMicrosPerRow(),
+          cost.allMicrosPerRow(),
+          cost.rowsPerSecond(),
+          Objects.requireNonNull(results.series.get(cost.name())).faults.text());
     }
   }
 

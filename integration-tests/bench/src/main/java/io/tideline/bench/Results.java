@@ -18,6 +18,9 @@ final class Results {
     /** Turns that its job did not survive, and that were taken again. */
     int crashes;
 
+    /** Of the broker's log; zero if it was not measured. */
+    double logBytesPerRow;
+
     Series(Contender.Kind kind) {
       this.kind = kind;
     }
@@ -43,6 +46,10 @@ final class Results {
       long checkpointBytes,
       long checkpointMillis) {}
 
+  /** One table on several slots. The times are CPU time. */
+  record SlotCost(
+      String name, double busiestMicrosPerRow, double allMicrosPerRow, double rowsPerSecond) {}
+
   record Lag(String name, long medianMillis, long p99Millis) {
     static Lag of(String name, LongStream millis) {
       long[] sorted = millis.sorted().toArray();
@@ -56,10 +63,18 @@ final class Results {
   final Map<Ratio, Double> ratios = new EnumMap<>(Ratio.class);
   final Map<String, Series> series = new LinkedHashMap<>();
   final List<TableCost> tableCosts = new ArrayList<>();
+  final List<SlotCost> slotCosts = new ArrayList<>();
+
+  /** By the number of tables, from a restore to the first row. */
+  final Map<Integer, Double> restoreSeconds = new LinkedHashMap<>();
+
   final List<Lag> lags = new ArrayList<>();
 
   /** By the rows of the largest backlog so far. */
   final Map<Integer, Long> peakResidentBytes = new LinkedHashMap<>();
+
+  /** By the rows of the backlog that waits. */
+  final Map<Integer, Long> usedBytes = new LinkedHashMap<>();
 
   void add(Entry entry, List<Sample> samples, OutputCheck.Faults faults) {
     Series own = open(entry);

@@ -26,13 +26,15 @@ final class Run implements AutoCloseable {
   /** A contender that writes nothing for this long has lost the rest. */
   private static final Duration STALL_LIMIT = Duration.ofMinutes(1);
 
+  private static final int WARM_IN_A_ROW = 3;
+
   final PreparedCluster cluster;
   final Contender contender;
   final Sample atStart;
   private final Arena arena;
   private final Entry entry;
   private final int existingRows;
-  private final String jobId = UUID.randomUUID().toString().replace("-", "");
+  private String jobId = newJobId();
   private final Topic topic;
   private final OutputCheck check;
 
@@ -48,9 +50,13 @@ final class Run implements AutoCloseable {
     this.entry = entry;
     this.existingRows = existingRows;
     Rows rows = arena.rows(entry.workload());
-    cluster = new PreparedCluster(rows, existingRows > 0 ? 1 : entry.tables(), existingRows);
-    topic = new Topic(arena.kafka().bootstrapServers());
-    check = new OutputCheck(rows, existingRows > 0 ? null : cluster.changes.commits::commitTs);
+    cluster =
+        new PreparedCluster(
+            rows, existingRows > 0 ? 1 : entry.tables(), existingRows, entry.shape().layout());
+    topic = new Topic(arena.kafka().bootstrapServers(), entry.shape().partitions());
+    check =
+        new OutputCheck(
+            rows, existingRows > 0 ? null : cluster.changes.commits::commitTs, entry.shape());
 
     contender = arena.contender(entry.kind());
     atFirstScan = cluster.existing.firstScan.thenApply(unused -> meters(0));
@@ -73,16 +79,46 @@ final class Run implements AutoCloseable {
 
   /** One right after another, after a warm-up. */
   List<Sample> backlogs(int count, int rows, int mostWarmUps) throws Exception {
-    for (int round = 0; round < mostWarmUps; round++) {
-      if (backlog(rows).isWarm()) {
-        break;
-      }
+    // The compiler works in bursts, so one quiet backlog does not show that it is done.
+    for (int round = 0, warm = 0; round < mostWarmUps && warm < WARM_IN_A_ROW; round++) {
+      warm = backlog(rows).isWarm() ? warm + 1 : 0;
     }
     List<Sample> samples = new ArrayList<>();
     while (samples.size() < count) {
       samples.add(backlog(rows));
     }
     return samples;
+  }
+
+  /** The contender's {@link Contender#usedBytes} while a whole backlog waits in it. */
+  long usedBytesUnder(int rows) throws Exception {
+    long written = topic.written();
+    long ts = cluster.changes.sendUnresolved(rows);
+    long used = contender.usedBytes();
+    cluster.changes.resolveUpTo(ts);
+    awaitWritten(written + rows);
+    return used;
+  }
+
+  /** Cancels the job, and times a new one from its newest checkpoint up to its first row. */
+  double restoreSeconds() throws Exception {
+    long checkpoints = rest().completedCheckpoints(jobId);
+    await("a checkpoint", () -> rest().completedCheckpoints(jobId) > checkpoints + 1);
+    contender.stopFeed();
+    String from = rest().latestCheckpoint(jobId).orElseThrow().externalPath();
+    cluster.changes.forgetSubscriptions();
+    jobId = newJobId();
+    List<String> words = words();
+    words.add("-Dexecution.state-recovery.path=" + from);
+    Sample before = meters(0);
+    contender.startFeed(words);
+    backlog(Rows.REGIONS);
+    return meters(0).minus(before).seconds();
+  }
+
+  /** Of the broker's log, once every row is judged. */
+  double logBytesPerRow() throws Exception {
+    return (double) topic.logBytes() / Math.max(1, messages);
   }
 
   /** From the first scan until the broker has the last row. */
@@ -94,11 +130,11 @@ final class Run implements AutoCloseable {
   /** Checks the next committed messages, and hands over their commit timestamps. */
   void read(LongConsumer commitTs) {
     topic.read(
-        message -> {
+        (message, partition) -> {
           messages++;
           bytes += message.length;
           if (entry.kind() != Contender.Kind.LIMIT) {
-            commitTs.accept(check.accept(message));
+            commitTs.accept(check.accept(partition, message));
           }
         });
   }
@@ -128,8 +164,7 @@ final class Run implements AutoCloseable {
   }
 
   FlinkRest.CheckpointCost lastCheckpoint() {
-    return new FlinkRest("http://" + Loopback.HOST + ":" + contender.restPort)
-        .latestCheckpointCost(jobId);
+    return rest().latestCheckpointCost(jobId);
   }
 
   void await(String what, Callable<Boolean> condition) {
@@ -142,6 +177,14 @@ final class Run implements AutoCloseable {
         topic) {
       contender.stopFeed();
     }
+  }
+
+  private FlinkRest rest() {
+    return new FlinkRest("http://" + Loopback.HOST + ":" + contender.restPort);
+  }
+
+  private static String newJobId() {
+    return UUID.randomUUID().toString().replace("-", "");
   }
 
   private Sample awaitWritten(long rows) throws Exception {
@@ -174,7 +217,7 @@ final class Run implements AutoCloseable {
   private List<String> words() throws IOException {
     String brokers = arena.kafka().bootstrapServers();
     return switch (entry.kind()) {
-      case TIDELINE, TIDELINE_MYSQL -> tidelineWords(brokers);
+      case TIDELINE, TIDELINE_MYSQL, JOB_MANAGER -> tidelineWords(brokers);
       case PEER ->
           List.of(
               cluster.pdAddresses(),
@@ -196,7 +239,7 @@ final class Run implements AutoCloseable {
   }
 
   private List<String> tidelineWords(String brokers) throws IOException {
-    Path dir = Files.createDirectory(arena.workspace.dir().resolve(topic.name));
+    Path dir = Files.createDirectories(arena.workspace.dir().resolve(topic.name));
     List<String> words =
         new ArrayList<>(
             List.of(
@@ -204,7 +247,10 @@ final class Run implements AutoCloseable {
                 "--sink-uri=kafka://%s/%s?protocol=canal-json%s"
                     .formatted(brokers, topic.name, entry.uriParameters()),
                 "--changefeed-id=" + topic.name,
-                "--config=" + Files.writeString(dir.resolve("feed.toml"), entry.config()),
+                "--config="
+                    + Files.writeString(
+                        dir.resolve("feed.toml"), entry.shape().config() + entry.config()),
+                "-Dparallelism.default=" + entry.shape().parallelism(),
                 "--startup=" + (existingRows > 0 ? "snapshot" : "latest"),
                 "-D$internal.pipeline.job-id=" + jobId,
                 "-Dexecution.checkpointing.dir=" + dir.toUri()));

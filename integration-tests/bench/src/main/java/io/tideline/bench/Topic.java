@@ -5,24 +5,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** A new topic of one partition, which is all that one table's changes use by default. */
+/** A new topic for one run. */
 final class Topic implements AutoCloseable {
   final String name = "bench-" + UUID.randomUUID();
-  private final TopicPartition partition = new TopicPartition(name, 0);
+  private final List<TopicPartition> partitions;
   private final Admin admin;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
-  Topic(String brokers) throws ExecutionException, InterruptedException {
+  Topic(String brokers, int count) throws ExecutionException, InterruptedException {
+    partitions =
+        IntStream.range(0, count).mapToObj(number -> new TopicPartition(name, number)).toList();
     admin = Admin.create(Map.of("bootstrap.servers", brokers));
-    admin.createTopics(List.of(new NewTopic(name, 1, (short) 1))).all().get();
+    admin.createTopics(List.of(new NewTopic(name, count, (short) 1))).all().get();
     consumer =
         new KafkaConsumer<>(
             Map.of(
@@ -42,26 +47,43 @@ final class Topic implements AutoCloseable {
                 4 << 20),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer());
-    consumer.assign(List.of(partition));
+    consumer.assign(partitions);
   }
 
   /** Committed or not, with a marker for each transaction. */
   long written() throws ExecutionException, InterruptedException {
     return admin
-        .listOffsets(Map.of(partition, OffsetSpec.latest()))
-        .partitionResult(partition)
+        .listOffsets(
+            partitions.stream().collect(Collectors.toMap(one -> one, one -> OffsetSpec.latest())))
+        .all()
         .get()
-        .offset();
+        .values()
+        .stream()
+        .mapToLong(ListOffsetsResult.ListOffsetsResultInfo::offset)
+        .sum();
+  }
+
+  /** On the broker's disk. */
+  long logBytes() throws ExecutionException, InterruptedException {
+    int broker = admin.describeCluster().nodes().get().iterator().next().id();
+    return admin.describeLogDirs(List.of(broker)).allDescriptions().get().values().stream()
+        .flatMap(directories -> directories.values().stream())
+        .flatMap(directory -> directory.replicaInfos().entrySet().stream())
+        .filter(replica -> replica.getKey().topic().equals(name))
+        .mapToLong(replica -> replica.getValue().size())
+        .sum();
   }
 
   /** How far {@link #read} has come. */
   long position() {
-    return consumer.position(partition);
+    return partitions.stream().mapToLong(consumer::position).sum();
   }
 
-  /** Hands over the next committed messages, if there are any. */
-  void read(Consumer<byte[]> reader) {
-    consumer.poll(Duration.ofMillis(100)).forEach(record -> reader.accept(record.value()));
+  /** Hands over the next committed messages with their partitions, if there are any. */
+  void read(ObjIntConsumer<byte[]> reader) {
+    consumer
+        .poll(Duration.ofMillis(100))
+        .forEach(record -> reader.accept(record.value(), record.partition()));
   }
 
   @Override

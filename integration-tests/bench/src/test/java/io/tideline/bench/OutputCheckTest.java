@@ -65,7 +65,7 @@ class OutputCheckTest {
 
   private Faults faults() {
     OutputCheck check = new OutputCheck(ROWS, number -> 10 + number);
-    messages.forEach(message -> check.accept(message.getBytes(UTF_8)));
+    messages.forEach(message -> check.accept(0, message.getBytes(UTF_8)));
     return check.faults(2);
   }
 

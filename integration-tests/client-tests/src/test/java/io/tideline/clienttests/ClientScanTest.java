@@ -36,6 +36,18 @@ class ClientScanTest extends ClusterCase {
   }
 
   @Test
+  void aStoreWhoseReadsQueueSaysSoWhenAskedAndStillServesThePage() {
+    SnapshotScanner scanner = new SnapshotScanner(cluster, insert(1, 2, 3));
+    assertThat(scanner.page(rangeOf(table), 2_000, true).busy()).isFalse();
+    faults.readsQueueFor(5);
+
+    assertThat(scanner.page(rangeOf(table), 2_000, false).busy()).isFalse();
+    SnapshotScanner.Page page = scanner.page(rangeOf(table), 2_000, true);
+    assertThat(page.busy()).isTrue();
+    assertThat(page.pairs()).hasSize(3);
+  }
+
+  @Test
   void regionsChangeBetweenPages() {
     long version = insert(LongStream.range(0, 1000).toArray());
     List<Long> ids = new ArrayList<>();

@@ -75,6 +75,11 @@ public final class Faults {
     run(() -> parts.hub.busy.set(count));
   }
 
+  /** Refuses the reads that have a lower {@code busy_threshold_ms}, from now on. */
+  public void readsQueueFor(int millis) {
+    run(() -> parts.stores.readWaitMillis = millis);
+  }
+
   /** Refuses the next reads and lock calls with server_is_busy. */
   public void busyReads(int count) {
     run(() -> parts.stores.busyReads.set(count));

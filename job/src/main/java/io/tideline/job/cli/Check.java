@@ -146,7 +146,15 @@ final class Check {
                     table,
                     review.targetOf().apply(table),
                     cluster,
-                    cluster.pd().timestamp()));
+                    cluster.pd().timestamp(),
+                    regions ->
+                        Spreading.of(
+                            name,
+                            table,
+                            regions,
+                            output,
+                            warning ->
+                                findings.add(new Finding(Level.WARNING, "Tables", warning)))));
             if (tables.size() % 200 == 0) {
               invocation.terminal.progress(
                   "Measured %d of %d tables".formatted(tables.size(), captured.size()));
@@ -192,9 +200,15 @@ final class Check {
           new TreeMap<>(Map.of("findings", findings, "tables", tables, "skipped_tables", skipped)));
       return;
     }
-    List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", targetKind, "SIZE")));
-    tables.forEach(table -> rows.add(List.of(table.name(), table.topic(), table.size())));
-    skipped.forEach(name -> rows.add(List.of(name, "-", "skipped: it has no usable key")));
+    List<List<String>> rows =
+        new ArrayList<>(List.of(List.of("TABLE", targetKind, "SIZE", "SPREAD")));
+    tables.forEach(
+        table ->
+            rows.add(List.of(table.name(), table.topic(), table.size(), table.spread().text())));
+    skipped.forEach(name -> rows.add(List.of(name, "-", "skipped: it has no usable key", "-")));
+    if (tables.stream().allMatch(table -> table.spread().by().isEmpty())) {
+      rows.replaceAll(row -> row.subList(0, 3));
+    }
     if (rows.size() > 1) {
       invocation.terminal.table(rows);
       invocation.terminal.say("");

@@ -30,11 +30,14 @@ final class LiveUpdate {
     return KEYS.containsAll(changedKeys);
   }
 
-  /** Both, changed or not, which also mends what a command that was cut short has left. */
+  /**
+   * Both, changed or not, which also mends what a command that was cut short has left. The filter
+   * comes last, since the command prints where the last is placed.
+   */
   static List<Request.Ask> asks(FeedConfig config) {
     return List.of(
-        new Request.Filter(config.tables().filter().written()),
-        new Request.Rate(config.limits().snapshotBytesPerSecond()));
+        new Request.Rate(config.limits().snapshotBytesPerSecond()),
+        new Request.Filter(config.tables().filter().written()));
   }
 
   /**

@@ -6,6 +6,7 @@ import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.SnapshotScanner;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.flink.configuration.MemorySize;
 
 /**
@@ -15,7 +16,14 @@ import org.apache.flink.configuration.MemorySize;
  * @param rows those read for the sample, as are the bytes
  * @param whole whether the sample is all of the table
  */
-record TableReport(String name, String topic, int regions, long rows, long bytes, boolean whole) {
+record TableReport(
+    String name,
+    String topic,
+    int regions,
+    long rows,
+    long bytes,
+    boolean whole,
+    Spreading spread) {
   private static final long SAMPLE_BYTES = 256 << 10;
   private static final int SAMPLE_PAGES = 16;
 
@@ -23,7 +31,12 @@ record TableReport(String name, String topic, int regions, long rows, long bytes
    * PD's gRPC API has no sizes, so a small table is measured, and a large one counted in regions.
    */
   static TableReport of(
-      String name, TableDefinition table, String topic, TikvCluster cluster, long ts) {
+      String name,
+      TableDefinition table,
+      String topic,
+      TikvCluster cluster,
+      long ts,
+      IntFunction<Spreading> spreadByRegions) {
     List<KeyRange> regions = TableRanges.byRegion(table, cluster.pd());
     SnapshotScanner scanner = new SnapshotScanner(cluster, ts);
     long rows = 0;
@@ -40,7 +53,8 @@ record TableReport(String name, String topic, int regions, long rows, long bytes
       }
       whole &= rest.isEmpty();
     }
-    return new TableReport(name, topic, regions.size(), rows, bytes, whole);
+    return new TableReport(
+        name, topic, regions.size(), rows, bytes, whole, spreadByRegions.apply(regions.size()));
   }
 
   String size() {

@@ -126,6 +126,15 @@ final class ConfigFile {
     return noted(key, has(key) ? isTrue(key) : fallback);
   }
 
+  long count(String key, long fallback) {
+    String expected = "a whole number that is not negative, without quotes";
+    long count = Objects.requireNonNullElse(value(key, Long.class, expected), fallback);
+    if (count < 0) {
+      throw error(key, "must be " + expected);
+    }
+    return noted(key, count);
+  }
+
   @Nullable String text(String key) {
     String text = value(key, String.class, "text in quotes");
     return text == null ? null : noted(key, text);

@@ -5,6 +5,7 @@ import io.tideline.codec.filter.TableSelection;
 import io.tideline.core.Decoding;
 import io.tideline.core.rules.TableRules;
 import io.tideline.core.settings.GoDuration;
+import io.tideline.source.settings.Cutting;
 import io.tideline.source.settings.Limits;
 import io.tideline.source.settings.StartOptions;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.apache.flink.configuration.MemorySize;
 /**
  * The settings of {@code --config}, in the layout of TiCDC's changefeed file.
  *
+ * @param leastRegions as in {@link Cutting}
  * @param notes what to warn of
  * @param effective by key, given or default, except for the sink's single values
  */
@@ -28,6 +30,7 @@ public record FeedConfig(
     SinkKeys sinkKeys,
     NamePatterns patterns,
     Limits limits,
+    long leastRegions,
     Duration stuckAfter,
     Decoding decoding,
     List<String> notes,
@@ -41,6 +44,9 @@ public record FeedConfig(
   private static final String STUCK_DURATION = "changefeed-error-stuck-duration";
   private static final String IGNORED_TXNS = "filter.ignore-txn-start-ts";
 
+  public static final String ACROSS_NODES = "scheduler.enable-table-across-nodes";
+  public static final String REGION_THRESHOLD = "scheduler.region-threshold";
+
   static final List<String> KEYS =
       List.of(
           RULES,
@@ -53,6 +59,8 @@ public record FeedConfig(
           Limits.SNAPSHOT_RATE,
           Limits.SNAPSHOT_SLICE,
           Limits.TABLE_METRICS,
+          ACROSS_NODES,
+          REGION_THRESHOLD,
           TIME_ZONE,
           REDACT,
           STUCK_DURATION,
@@ -130,11 +138,18 @@ public record FeedConfig(
         new SinkKeys(file, caseSensitive),
         lists.patterns(RuleLists.written(file, RULES)),
         Limits.read(values),
+        leastRegions(file),
         // A shorter one could run out while the job is first deployed.
         Limits.duration(values, STUCK_DURATION, StartOptions.DEFAULT_STUCK_AFTER, "10s"),
         decoding,
         notes,
         file.effective());
+  }
+
+  /** TiCDC's default. */
+  private static long leastRegions(ConfigFile file) {
+    long threshold = file.count(REGION_THRESHOLD, 100_000);
+    return file.flag(ACROSS_NODES, false) ? threshold : Cutting.NEVER;
   }
 
   private record FileValues(ConfigFile file) implements Limits.Reader {

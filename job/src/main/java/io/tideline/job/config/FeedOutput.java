@@ -5,6 +5,7 @@ import io.tideline.core.destination.DestinationFactory;
 import io.tideline.core.destination.Destinations;
 import io.tideline.core.destination.SinkConfig;
 import io.tideline.core.settings.BadInputException;
+import io.tideline.source.settings.Cutting;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,13 @@ public record FeedOutput(
             config.sinkKeys().entriesOf(kind));
     notes.addAll(config.notes());
     try {
-      return new FeedOutput(kind, kind.configure(sinkUri, sink), config, notes);
+      Destination destination = kind.configure(sinkUri, sink);
+      if (config.leastRegions() != Cutting.NEVER && destination.refusalOfRanges() != null) {
+        notes.add(
+            "The config key %s has no effect here, since %s."
+                .formatted(FeedConfig.ACROSS_NODES, destination.refusalOfRanges()));
+      }
+      return new FeedOutput(kind, destination, config, notes);
     } catch (IllegalArgumentException e) {
       throw new BadInputException(String.valueOf(e.getMessage()));
     }
@@ -37,6 +44,13 @@ public record FeedOutput(
 
   public static FeedOutput of(ParsedFlags flags) {
     return of(flags.required(Flag.SINK_URI), JobArguments.config(flags));
+  }
+
+  /**
+   * @param keyGroups as in {@link Cutting}
+   */
+  public Cutting cutting(int keyGroups) {
+    return new Cutting(config.leastRegions(), destination.refusalOfRanges(), keyGroups);
   }
 
   /** What to warn of, in the config file and in the URI. */

@@ -61,7 +61,7 @@ public final class BatchTypes {
         Fields.readList(Fields::readString, in));
   }
 
-  private static void write(ChangeBatch batch, DataOutput out) throws IOException {
+  public static void write(ChangeBatch batch, DataOutput out) throws IOException {
     Fields.writeString(batch.name(), out);
     Fields.writeBytes(batch.previous().bytes(), out);
     Fields.writeOptional(
@@ -79,7 +79,7 @@ public final class BatchTypes {
     Fields.writeOptional(batch.slice(), SliceMark::write, out);
   }
 
-  private static ChangeBatch read(DataInput in) throws IOException {
+  public static ChangeBatch read(DataInput in) throws IOException {
     return new ChangeBatch(
         Fields.readString(in),
         readPosition(in),

@@ -45,4 +45,15 @@ public record ChangeBatch(
   public static ChangeBatch endOf(String name) {
     return new ChangeBatch(name, Position.NONE, null, RowBlock.EMPTY, false, null, Long.MAX_VALUE);
   }
+
+  /** Some of its rows, with nothing after them. */
+  public ChangeBatch only(RowBlock some) {
+    return new ChangeBatch(name, previous, schema, some, existing, null, 0, key, null);
+  }
+
+  /** What follows its rows. */
+  public ChangeBatch withoutRows() {
+    return new ChangeBatch(
+        name, previous, schema, RowBlock.EMPTY, existing, change, completeThrough, key, slice);
+  }
 }

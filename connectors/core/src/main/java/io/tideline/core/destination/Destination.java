@@ -43,6 +43,18 @@ public interface Destination {
     return null;
   }
 
+  /**
+   * Why it cannot take a table's changes in key ranges, with no order among them; null if it can.
+   */
+  default @Nullable String refusalOfRanges() {
+    return null;
+  }
+
+  /** Whether several subtasks write a table's changes, each those of some partitions. */
+  default boolean spreadsByPartition(TableDefinition table) {
+    return false;
+  }
+
   /** Whether a backfill empties the table first, as {@link ReloadRule#reloadsToBackfill} says. */
   default boolean emptiesToBackfill(TableDefinition table) {
     return false;

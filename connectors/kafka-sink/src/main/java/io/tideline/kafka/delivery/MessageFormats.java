@@ -6,6 +6,7 @@ import io.tideline.core.destination.Upstream;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.format.Encoder;
 import io.tideline.kafka.format.MessageFormat;
+import io.tideline.kafka.format.Topics;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 
@@ -13,10 +14,15 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 public record MessageFormats(SinkSettings settings, Feed feed, KafkaTopics topics)
     implements KafkaChangeSink.Encoders<ChangeBatch> {
   public MessageFormat create() {
+    return create(topics);
+  }
+
+  /** One that finds the topics of rows elsewhere. */
+  public MessageFormat create(Topics known) {
     return new MessageFormat(
         settings,
         feed.decoding(),
-        topics,
+        known,
         new TopicGuard(topics, feed.upstream(), settings.routes(), feed.epoch()));
   }
 

@@ -1,5 +1,9 @@
 package io.tideline.kafka.format;
 
+import io.tideline.state.format.Fields;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.kafka.common.header.Header;
@@ -19,6 +23,24 @@ public record KafkaMessage(
 
   public KafkaMessage(String topic, int partition, byte @Nullable [] key, byte @Nullable [] value) {
     this(topic, partition, key, value, false);
+  }
+
+  public static KafkaMessage read(DataInput in) throws IOException {
+    return new KafkaMessage(
+        Fields.readString(in),
+        in.readInt(),
+        Fields.readOptional(Fields::readBytes, in),
+        Fields.readOptional(Fields::readBytes, in),
+        in.readBoolean());
+  }
+
+  /** For the network. The form has no version. */
+  public void write(DataOutput out) throws IOException {
+    Fields.writeString(topic, out);
+    out.writeInt(partition);
+    Fields.writeOptional(key, Fields::writeBytes, out);
+    Fields.writeOptional(value, Fields::writeBytes, out);
+    out.writeBoolean(existing);
   }
 
   public List<Header> headers() {

@@ -131,13 +131,17 @@ public final class MessageFormat implements Encoder<ChangeBatch> {
     }
   }
 
-  public TableEncoder<KafkaMessage> forTable(String database, TableInfo table, boolean existing) {
-    TablePlan plan;
+  /** Ends the feed if the table is unfit. */
+  public TablePlan planOf(String database, TableInfo table) {
     try {
-      plan = TablePlan.of(settings, database, table);
+      return TablePlan.of(settings, database, table);
     } catch (UnfitTableException e) {
       throw Failures.permanent(e.getMessage() + " Then resume the feed.");
     }
+  }
+
+  public TableEncoder<KafkaMessage> forTable(String database, TableInfo table, boolean existing) {
+    TablePlan plan = planOf(database, table);
     Topic topic = topics.get(plan.route());
     return new TableSender(
         settings, plan, topic, protocol.forTable(plan.view(), topic.name()), buffers, existing);

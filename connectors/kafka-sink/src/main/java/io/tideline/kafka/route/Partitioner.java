@@ -12,6 +12,7 @@ import io.tideline.core.rules.TableView;
 import io.tideline.core.rules.UnfitTableException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,13 @@ public final class Partitioner {
         Arrays.stream(columns)
             .mapToObj(i -> view.column(i).name().getBytes(UTF_8))
             .toArray(byte[][]::new);
+  }
+
+  /** The partition of all the table's rows; empty if that depends on the row. */
+  public OptionalInt onlyPartition(int partitions) {
+    return partitions == 1 || (!byTs && columns.length == 0)
+        ? OptionalInt.of((int) Long.remainderUnsigned(tableHash, partitions))
+        : OptionalInt.empty();
   }
 
   /**

@@ -4,11 +4,7 @@ import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.kafka.config.SinkSettings;
 import io.tideline.kafka.delivery.MessageFormats;
 import io.tideline.kafka.format.KafkaMessage;
-import io.tideline.state.format.Fields;
 import io.tideline.state.format.StreamType;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Objects;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -18,7 +14,7 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 /** The operators that go before the writers of a feed with a {@code transaction-topic}. */
 public final class TransactionMetadata {
   private static final StreamType<KafkaMessage> MESSAGE =
-      new StreamType<>(KafkaMessage.class, TransactionMetadata::write, TransactionMetadata::read);
+      new StreamType<>(KafkaMessage.class, KafkaMessage::write, KafkaMessage::read);
 
   private TransactionMetadata() {}
 
@@ -49,22 +45,5 @@ public final class TransactionMetadata {
             .uid("tideline-kafka-transactions")
             .forceNonParallel();
     return rows.forward().union(announcements.global());
-  }
-
-  private static void write(KafkaMessage message, DataOutput out) throws IOException {
-    Fields.writeString(message.topic(), out);
-    out.writeInt(message.partition());
-    Fields.writeOptional(message.key(), Fields::writeBytes, out);
-    Fields.writeOptional(message.value(), Fields::writeBytes, out);
-    out.writeBoolean(message.existing());
-  }
-
-  private static KafkaMessage read(DataInput in) throws IOException {
-    return new KafkaMessage(
-        Fields.readString(in),
-        in.readInt(),
-        Fields.readOptional(Fields::readBytes, in),
-        Fields.readOptional(Fields::readBytes, in),
-        in.readBoolean());
   }
 }

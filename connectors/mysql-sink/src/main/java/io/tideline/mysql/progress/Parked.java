@@ -88,14 +88,16 @@ public record Parked(long ts, Phase phase, Set<String> touches) {
     session.insert("REPLACE INTO tideline_cdc.parked (feed, name, touches, ts, phase)", rows);
   }
 
-  /** Waits point to earlier work only, so they form no cycle. */
+  /** Waits point to earlier work only, so they form no cycle. A range counts as its table. */
   public boolean mustFollow(Parked other) {
     boolean earlier = other.ts < ts || (other.ts == ts && other.phase.compareTo(phase) < 0);
     return earlier
         && touches.stream()
+            .map(Names::tableOf)
             .anyMatch(
                 mine ->
                     other.touches.stream()
+                        .map(Names::tableOf)
                         .anyMatch(theirs -> covers(mine, theirs) || covers(theirs, mine)));
   }
 

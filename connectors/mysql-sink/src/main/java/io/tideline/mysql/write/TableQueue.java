@@ -1,6 +1,7 @@
 package io.tideline.mysql.write;
 
 import io.tideline.codec.catalog.SchemaChange;
+import io.tideline.codec.schema.Names;
 import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.Feed;
 import io.tideline.mysql.config.MysqlSettings;
@@ -108,7 +109,8 @@ final class TableQueue {
 
   /**
    * Whether no checkpoint may pass it. Other subtasks begin a load or a slice after the checkpoint
-   * that follows its start, and a transaction that is being streamed is no longer in the backlog.
+   * that follows its start, a table goes on after the one that follows the end of its ranges, and a
+   * transaction that is being streamed is no longer in the backlog.
    */
   boolean isUrgent() {
     return beforeSlice || openTs != 0 || changes.stream().anyMatch(Pending::urgent);
@@ -155,7 +157,9 @@ final class TableQueue {
       changes.add(
           new Pending(
               Parked.of(change),
-              change.bringsRows() || SchemaStep.opens(change, batch.schema() != null)));
+              change.bringsRows()
+                  || SchemaStep.opens(change, batch.schema() != null)
+                  || (change.definition() == null && Names.isRange(name))));
     }
   }
 

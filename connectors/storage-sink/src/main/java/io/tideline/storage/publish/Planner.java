@@ -1,5 +1,6 @@
 package io.tideline.storage.publish;
 
+import io.tideline.codec.schema.Names;
 import io.tideline.core.destination.Feed;
 import io.tideline.state.Position;
 import io.tideline.storage.layout.Layout;
@@ -125,15 +126,16 @@ final class Planner {
   private record Unnumbered(String name, long round, String path, String source, long size) {}
 
   private void planRows(Piece.Rows rows, List<Unnumbered> planned) {
-    NameState state = stateOf(rows.name());
+    String table = Names.tableOf(rows.name());
+    NameState state = stateOf(table);
     if (state.fingerprint().isEmpty()) {
       throw new IllegalStateException("Rows of " + rows.name() + " came without a schema.");
     }
     String directory =
         layout.dataDirectory(rows.tableDirectory(), state.version(), rows.partitionLevel(), date);
-    planned.add(new Unnumbered(rows.name(), round, directory, rows.staged(), rows.size()));
+    planned.add(new Unnumbered(table, round, directory, rows.staged(), rows.size()));
     if (!rows.existing()) {
-      names.put(rows.name(), state.reaching(rows.last()));
+      names.put(rows.name(), stateOf(rows.name()).reaching(rows.last()));
     }
   }
 

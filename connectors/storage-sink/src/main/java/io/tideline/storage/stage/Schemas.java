@@ -58,6 +58,10 @@ final class Schemas {
   }
 
   Piece.Schema of(SchemaChange change) {
+    if (Names.isRange(change.name())) {
+      // A range has only a position. Its rows go under its table's version.
+      return new Piece.Schema(change.name(), change.commitTs(), true, false, List.of(), null);
+    }
     try {
       TableDefinition definition = change.definition();
       TableInfo table = definition == null ? null : TableInfo.parse(definition.json());

@@ -3,6 +3,7 @@ package io.tideline.storage.stage;
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.format.TableEncoder;
 import io.tideline.codec.key.RecordKeys;
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.codec.text.TextBuffer;
 import io.tideline.core.delivery.BatchDecoder;
@@ -164,7 +165,7 @@ public final class Stager implements AutoCloseable {
 
   private TableEncoder<Void> tableOf(String database, TableInfo table, boolean existing) {
     TableView view = schemas.viewOf(database, table);
-    out.accept(schemas.ofRows(name, position.commitTs(), view));
+    out.accept(schemas.ofRows(Names.tableOf(name), position.commitTs(), view));
     Lines ofTable = lines.apply(view);
     boolean byPartition = layout.separatesPartitions(table);
     return (commitTs, before, after, none) -> {

@@ -38,4 +38,19 @@ public final class Names {
   public static String quoted(String name) {
     return "`" + name.replace("`", "``") + "`";
   }
+
+  /** The name under which one key range of a cut table travels. No table has such a name. */
+  public static String range(String key, String label) {
+    return key + " range " + label;
+  }
+
+  public static boolean isRange(String name) {
+    return name.length() > tableOf(name).length();
+  }
+
+  /** The key of a range's table. Any other name stays as it is. */
+  public static String tableOf(String name) {
+    int end = name.lastIndexOf('`') + 1;
+    return end == 0 ? name : name.substring(0, end);
+  }
 }

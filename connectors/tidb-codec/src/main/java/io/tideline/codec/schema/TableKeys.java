@@ -53,4 +53,14 @@ public final class TableKeys {
         .findFirst()
         .orElse(List.of());
   }
+
+  /**
+   * Whether rows with different keys in TiKV can never collide, so that their changes need no
+   * order. An index counts from its first step on.
+   */
+  public static boolean hasOnlyClusteredKey(TableInfo table) {
+    return table.handle() != TableInfo.Handle.ROW_ID
+        && table.indexes().stream()
+            .noneMatch(index -> !index.primary() && (index.unique() || index.partlyUnique()));
+  }
 }

@@ -2,6 +2,7 @@ package io.tideline.source.decoded;
 
 import io.tideline.source.event.SnapshotBatch;
 import io.tideline.source.reader.SnapshotReader;
+import io.tideline.source.settings.ScanRate;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.SnapshotShare;
@@ -34,7 +35,8 @@ final class BatchReader<T> implements SourceReader<T, FeedSplit> {
     regions =
         new SnapshotReader(
             cluster,
-            (double) settings.limits().snapshotBytesPerSecond() / context.currentParallelism(),
+            ScanRate.upTo(settings.limits().snapshotBytesPerSecond())
+                .sharedBy(context.currentParallelism()),
             context.metricGroup(),
             this::signal,
             cause -> {

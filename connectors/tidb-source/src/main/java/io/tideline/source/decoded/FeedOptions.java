@@ -61,7 +61,7 @@ public final class FeedOptions {
           sizeOption(Limits.EVENT_STORE_MEMORY, Limits.DEFAULTS.eventStoreBytes()),
           sizeOption(Limits.EVENT_STORE_DISK, Limits.DEFAULTS.eventStoreDiskBytes()),
           sizeOption(Limits.SNAPSHOT_RATE, Limits.DEFAULTS.snapshotBytesPerSecond()),
-          durationOption(Limits.SNAPSHOT_SLICE),
+          key(Limits.SNAPSHOT_SLICE).durationType().defaultValue(Limits.DEFAULTS.snapshotSlice()),
           TABLE_METRICS);
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);

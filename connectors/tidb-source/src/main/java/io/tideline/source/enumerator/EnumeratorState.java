@@ -1,6 +1,7 @@
 package io.tideline.source.enumerator;
 
 import io.tideline.source.split.FeedSplit;
+import io.tideline.source.split.KeySpans;
 import io.tideline.state.format.Fields;
 import io.tideline.state.format.StoredFormat;
 import java.io.DataInput;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstEpoch that of the start that began this state, or {@link #UNKNOWN_EPOCH}
  * @param sources by the name of each routed table, its name in TiDB
  * @param live null if the source takes no requests, and in versions before 6
+ * @param ranges by name, the keys of the cut tables' ranges at the global checkpoint
  */
 public record EnumeratorState(
     String feedId,
@@ -41,7 +44,8 @@ public record EnumeratorState(
     long firstEpoch,
     Map<String, String> sources,
     LoadMarks loads,
-    @Nullable LiveSettings live)
+    @Nullable LiveSettings live,
+    Map<String, KeySpans> ranges)
     implements EnumeratorCheckpoint {
   /** Versions before 4 did not store it. */
   public static final long UNKNOWN_EPOCH = Long.MAX_VALUE;
@@ -81,15 +85,16 @@ public record EnumeratorState(
         UNKNOWN_EPOCH,
         Map.of(),
         LoadMarks.NONE,
-        null);
+        null,
+        Map.of());
   }
 
   public EnumeratorState withFeedId(String id) {
-    return with(id, firstEpoch, sources, loads, live);
+    return with(id, firstEpoch, sources, loads, live, ranges);
   }
 
   public EnumeratorState withFirstEpoch(long epoch) {
-    return with(feedId, epoch, sources, loads, live);
+    return with(feedId, epoch, sources, loads, live, ranges);
   }
 
   private EnumeratorState with(
@@ -97,7 +102,8 @@ public record EnumeratorState(
       long epoch,
       Map<String, String> routed,
       LoadMarks marks,
-      @Nullable LiveSettings changed) {
+      @Nullable LiveSettings changed,
+      Map<String, KeySpans> cut) {
     return new EnumeratorState(
         id,
         clusterId,
@@ -112,7 +118,8 @@ public record EnumeratorState(
         epoch,
         routed,
         marks,
-        changed);
+        changed,
+        cut);
   }
 
   /** Whether the start's existing rows are not all sent. They count as committed at its ts. */
@@ -153,6 +160,13 @@ public record EnumeratorState(
         out);
     loads.write(out);
     Fields.writeOptional(live, LiveSettings::write, out);
+    Fields.writeList(
+        new TreeMap<>(ranges).entrySet(),
+        (range, to) -> {
+          Fields.writeString(range.getKey(), to);
+          range.getValue().write(to);
+        },
+        out);
   }
 
   private static EnumeratorState readVersion1(DataInput in) throws IOException {
@@ -197,7 +211,8 @@ public record EnumeratorState(
         UNKNOWN_EPOCH,
         Map.of(),
         LoadMarks.NONE,
-        null);
+        null,
+        Map.of());
   }
 
   private static EnumeratorState readVersion4(DataInput in) throws IOException {
@@ -209,7 +224,7 @@ public record EnumeratorState(
     Map<String, String> sources = new HashMap<>();
     Fields.readList(from -> Map.entry(Fields.readString(from), Fields.readString(from)), in)
         .forEach(source -> sources.put(source.getKey(), source.getValue()));
-    return fourth.with(fourth.feedId, fourth.firstEpoch, sources, LoadMarks.NONE, null);
+    return fourth.with(fourth.feedId, fourth.firstEpoch, sources, LoadMarks.NONE, null, Map.of());
   }
 
   private static EnumeratorState readVersion6(DataInput in) throws IOException {
@@ -219,6 +234,9 @@ public record EnumeratorState(
         fifth.firstEpoch,
         fifth.sources,
         LoadMarks.read(in),
-        Fields.readOptional(LiveSettings::read, in));
+        Fields.readOptional(LiveSettings::read, in),
+        Fields.readList(from -> Map.entry(Fields.readString(from), KeySpans.read(from)), in)
+            .stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, (one, same) -> one)));
   }
 }

@@ -37,6 +37,10 @@ final class LoadMeter {
     this.clock = clock;
   }
 
+  boolean owes(String name) {
+    return owed.containsKey(name);
+  }
+
   void onOwed(String name) {
     owed.computeIfAbsent(name, unused -> new Tally());
   }

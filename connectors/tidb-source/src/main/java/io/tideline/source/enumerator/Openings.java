@@ -1,5 +1,6 @@
 package io.tideline.source.enumerator;
 
+import io.tideline.codec.schema.Names;
 import io.tideline.source.event.Progress;
 import io.tideline.source.settings.ReadRange;
 import io.tideline.source.split.ScheduledChange;
@@ -70,6 +71,7 @@ final class Openings {
     return schemas.stream()
         .filter(table -> table.ts() <= at.globalCheckpoint())
         .map(table -> table.change().name())
+        .filter(name -> !Names.isRange(name))
         .toList();
   }
 }

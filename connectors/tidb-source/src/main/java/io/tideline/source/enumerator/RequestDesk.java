@@ -14,9 +14,12 @@ import io.tideline.tikv.pd.ServiceEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -110,6 +113,14 @@ final class RequestDesk implements AutoCloseable {
         () -> attempt(() -> look(tracker, endTs, onPlaced)), 0, 1, TimeUnit.SECONDS);
   }
 
+  /**
+   * Adds a request of the job's own, if the source gives one. It is dropped if PD is away, or if it
+   * would leave the commands too little room.
+   */
+  CompletableFuture<?> ask(Function<PdClient, Request.@Nullable Ask> source) {
+    return CompletableFuture.runAsync(() -> attempt(() -> add(source.apply(pd))), thread);
+  }
+
   /** Notes what a completed checkpoint has counted. Callable on any thread. */
   void onSliceSteps(long steps) {
     sliceSteps = Math.max(sliceSteps, steps);
@@ -136,6 +147,24 @@ final class RequestDesk implements AutoCloseable {
     }
   }
 
+  private void add(Request.@Nullable Ask ask) {
+    if (ask != null) {
+      long now = pd.timestamp();
+      long collected = collected();
+      store.update(
+          stored -> {
+            RequestLog log = pruned(owned(stored), collected);
+            return log.owner().epoch() == settings.epoch() && RequestStore.isUnderHalfFull(log)
+                ? log.plus(List.of(ask), now)
+                : log;
+          });
+    }
+  }
+
+  private long collected() {
+    return pd.serviceEntries().stream().mapToLong(ServiceEntry::safePoint).min().orElse(0);
+  }
+
   private void storeSteps() {
     long steps = sliceSteps;
     if (steps > storedSteps) {
@@ -150,8 +179,7 @@ final class RequestDesk implements AutoCloseable {
       return;
     }
     long heldAt = tracker.hold();
-    long collected =
-        pd.serviceEntries().stream().mapToLong(ServiceEntry::safePoint).min().orElse(0);
+    long collected = collected();
     RequestLog log = store.update(stored -> placed(pruned(owned(stored), collected), heldAt));
     List<Request> placed = log.owner().epoch() == settings.epoch() ? unknownIn(log) : List.of();
     for (Request request : placed) {

@@ -38,6 +38,18 @@ record RequestEffects(Catalog catalog, SourceSettings settings) {
       refilter(filter.rules(), request.placedTs(), out);
     } else if (request.ask() instanceof Request.Backfill backfill) {
       backfill(backfill, request.placedTs(), out);
+    } else if (request.ask() instanceof Request.Cut cut) {
+      TableDefinition table = catalog.tables().get(cut.name());
+      if (table != null) {
+        LOG.info(
+            "From {} on, {} is read in {} key range(s).",
+            Tso.describe(request.placedTs()),
+            cut.name(),
+            Math.max(1, cut.ranges().size()));
+        out.accept(
+            new SchemaChange(cut.name(), request.placedTs(), table, null),
+            new Errand.Cut(cut.ranges()));
+      }
     }
   }
 

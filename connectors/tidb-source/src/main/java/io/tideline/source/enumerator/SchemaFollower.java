@@ -36,7 +36,7 @@ final class SchemaFollower implements AutoCloseable {
   private final ChangeLogClient feed;
   private final ExecutorService loader = Threads.single("catalog");
   private final ImportTasks imports;
-  private final RequestDesk desk;
+  final RequestDesk desk;
   private final EnumeratorState from;
   private volatile @Nullable SchemaTracker schemaFeed;
   private volatile @Nullable IngestWatch ingests;

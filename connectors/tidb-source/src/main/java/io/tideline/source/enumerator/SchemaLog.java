@@ -2,7 +2,9 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableName;
+import io.tideline.source.split.KeySpans;
 import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,6 +17,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,15 @@ final class SchemaLog {
   private final Set<String> lostKeys = new TreeSet<>();
   private final Map<String, String> sources = new HashMap<>();
   private final DdlOrder order = new DdlOrder();
+  private final Map<String, KeySpans> ranges = new HashMap<>();
+  final Cuts cuts;
+
+  /**
+   * @param restored as {@link #ranges} gave them
+   */
+  SchemaLog(Map<String, KeySpans> restored) {
+    cuts = new Cuts(restored);
+  }
 
   /**
    * Adds changes in commit order, and returns each with what it must wait for. The changes of one
@@ -34,12 +47,13 @@ final class SchemaLog {
    */
   List<ScheduledChange> append(SchemaTracker.Update update) {
     List<ScheduledChange> scheduled =
-        order.schedule(update.changes()).stream()
-            .map(
-                next ->
-                    new ScheduledChange(
-                        next.change(), next.after(), update.errands().get(next.change())))
-            .toList();
+        cuts.apply(
+            order.schedule(update.changes()).stream()
+                .map(
+                    next ->
+                        new ScheduledChange(
+                            next.change(), next.after(), update.errands().get(next.change())))
+                .toList());
     later.addAll(scheduled);
     return scheduled;
   }
@@ -49,7 +63,11 @@ final class SchemaLog {
    */
   void foldUpTo(long globalCheckpoint) {
     while (!later.isEmpty() && later.getFirst().ts() <= globalCheckpoint) {
+      KeySpans keys = later.getFirst().keys();
       SchemaChange change = later.removeFirst().change();
+      if (Names.isRange(change.name())) {
+        ranges.compute(change.name(), (name, former) -> keys);
+      }
       order.forget(change);
       if (change.definition() != null && change.definition().lostKey()) {
         lostKeys.add(change.name());
@@ -60,9 +78,23 @@ final class SchemaLog {
       if (change.definition() == null) {
         tables.remove(change.name());
       } else {
-        tables.put(change.name(), new ScheduledChange(change, List.of()));
+        tables.put(change.name(), new ScheduledChange(change, List.of(), null, keys));
       }
     }
+  }
+
+  /** By name, the keys of the cut tables' ranges at the global checkpoint. */
+  Map<String, KeySpans> ranges() {
+    return Map.copyOf(ranges);
+  }
+
+  /** The last change of each table that has had none since the global checkpoint. */
+  Stream<SchemaChange> settled() {
+    Set<String> changing =
+        later.stream().map(next -> next.change().name()).collect(Collectors.toSet());
+    return tables.values().stream()
+        .map(ScheduledChange::change)
+        .filter(table -> !Names.isRange(table.name()) && !changing.contains(table.name()));
   }
 
   /** The names that are captured at the global checkpoint although their key has gone. */

@@ -1,5 +1,6 @@
 package io.tideline.source.enumerator;
 
+import io.tideline.source.settings.ScanRate;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.transport.Messages;
 import io.tideline.tikv.KeyRange;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Deals ranges out to the readers in turn, and divides the rate among those that have some. */
 final class Shares {
@@ -18,7 +20,7 @@ final class Shares {
   private final Map<Integer, Integer> slicesHeld = new HashMap<>();
 
   private long rate;
-  private double rateAnnounced;
+  private @Nullable ScanRate announced;
   private int nextReader;
 
   Shares(Readers readers, long rate) {
@@ -26,8 +28,8 @@ final class Shares {
     this.rate = rate;
   }
 
-  long rate() {
-    return rate;
+  double baseRate() {
+    return ScanRate.upTo(rate).base();
   }
 
   void setRate(long bytesPerSecond) {
@@ -71,9 +73,10 @@ final class Shares {
   }
 
   private void announceRate() {
-    if (!slicesHeld.isEmpty() && (double) rate / slicesHeld.size() != rateAnnounced) {
-      rateAnnounced = (double) rate / slicesHeld.size();
-      readers.sendToAll(new Messages.Rate(rateAnnounced));
+    ScanRate share = ScanRate.upTo(rate).sharedBy(Math.max(1, slicesHeld.size()));
+    if (!slicesHeld.isEmpty() && !share.equals(announced)) {
+      announced = share;
+      readers.sendToAll(new Messages.Rate(share));
     }
   }
 }

@@ -115,6 +115,11 @@ final class Snapshots {
     return meter.progress();
   }
 
+  /** Whether the name has said that it has rows to read, and has not read them all. */
+  boolean owes(String name) {
+    return meter.owes(name);
+  }
+
   /** Whether a further slice would begin at once. */
   boolean hasRoom() {
     return runningBytes < MAX_RUNNING_BYTES;
@@ -272,7 +277,7 @@ final class Snapshots {
 
   /** The running slices share what one store gives in a slice's time. */
   private int firstWindow() {
-    double regions = (double) shares.rate() * length.toSeconds() / REGION_BYTES;
+    double regions = shares.baseRate() * length.toSeconds() / REGION_BYTES;
     return (int)
         Math.max(2, Math.max(4 * readers.count(), Math.min(regions, 1024)) / running.size());
   }

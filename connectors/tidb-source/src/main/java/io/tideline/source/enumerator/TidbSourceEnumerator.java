@@ -2,7 +2,9 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.filter.TableSelection;
+import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
+import io.tideline.core.Failures;
 import io.tideline.source.request.Request;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
@@ -49,7 +51,7 @@ public final class TidbSourceEnumerator
   private final SchemaFollower follower;
   private final UnsentImports imports;
   private final RestoredSplits restored;
-  private final SchemaLog schemas = new SchemaLog();
+  private final SchemaLog schemas;
   private final Callbacks callbacks = new Callbacks();
   private final NavigableMap<Long, Long> sliceStepsByCheckpoint = new TreeMap<>();
 
@@ -71,6 +73,9 @@ public final class TidbSourceEnumerator
   /** Null until the readers are started, and new each time that they are. */
   private @Nullable Loading loading;
 
+  /** Likewise. */
+  private @Nullable Cutter cutter;
+
   /** Null until the start is admitted. */
   private @Nullable PlacedRequests requests;
 
@@ -89,6 +94,7 @@ public final class TidbSourceEnumerator
     this.context = context;
     this.settings = settings;
     initial = state;
+    schemas = new SchemaLog(state.ranges());
     checkpointed = state.admitted();
     sliceSteps = state.loads().steps();
     transport = new Transport.ToReaders(context);
@@ -165,6 +171,11 @@ public final class TidbSourceEnumerator
       Objects.requireNonNull(requests).passUpTo(progress.current().globalCheckpoint());
       noteIfFinished();
       readers.sendToAll(new Messages.GlobalCheckpoint(progress.current()));
+      List<String> partial = progress.current().coverage().loading();
+      if (takesRequests() && partial != null && !progress.current().finished()) {
+        Objects.requireNonNull(cutter)
+            .onProgress(name -> partial.contains(name) || current.snapshots.owes(name));
+      }
     }
   }
 
@@ -189,7 +200,11 @@ public final class TidbSourceEnumerator
         initial.firstEpoch(),
         routingChecked ? schemas.sources() : initial.sources(),
         progress.marks(sliceSteps),
-        requests == null || !takesRequests() ? initial.live() : requests.live());
+        requests == null || !takesRequests() ? initial.live() : requests.live(),
+        // A filter that leaves a cut table out may be taken back before the feed has moved.
+        progress.current().globalCheckpoint() == initial.globalCheckpoint()
+            ? initial.ranges()
+            : schemas.ranges());
   }
 
   @Override
@@ -254,6 +269,7 @@ public final class TidbSourceEnumerator
     }
     lastUpdate = update;
     List<ScheduledChange> changes = schemas.append(update);
+    requireRangesTaken(changes);
     schemas.foldUpTo(progress.current().globalCheckpoint());
     if (running() != null) {
       readers.sendChanges(changes, update.resolvedTs());
@@ -261,6 +277,20 @@ public final class TidbSourceEnumerator
       startReaders();
     } else {
       keepStart();
+    }
+  }
+
+  private void requireRangesTaken(List<ScheduledChange> changes) {
+    String refusal = settings.cutting().refusal();
+    for (ScheduledChange next : changes) {
+      if (refusal != null && next.keys() != null) {
+        throw settings
+            .listener()
+            .noting(
+                Failures.permanent(
+                    "%s is read in key ranges, and %s. Resume the feed with its former settings and without scheduler.enable-table-across-nodes, and change them once query shows no range."
+                        .formatted(Names.tableOf(next.change().name()), refusal)));
+      }
     }
   }
 
@@ -291,6 +321,7 @@ public final class TidbSourceEnumerator
             placed.live().rate(),
             settings.limits().snapshotSlice(),
             progress.endTs());
+    cutter = new Cutter(new CutPlan(settings.cutting(), readers.count()), schemas, follower.desk);
     readers.sendToAll(new Messages.Start(progress.endTs(), progress.current()));
     List<TableSelection> selections = placed.selections(settings.tables());
     List<TableSplit> tables =

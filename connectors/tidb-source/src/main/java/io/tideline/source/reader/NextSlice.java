@@ -31,13 +31,17 @@ final class NextSlice {
 
   /**
    * The ts that the name's changes may go up to before its next slice. That is its turn, unless the
-   * feed ends earlier, or a change moves owed rows. All of them are then read just before.
+   * feed ends earlier, the table is cut, or a change moves owed rows. All of them are then read
+   * just before.
    */
   long after(@Nullable Owed owed, @Nullable ScheduledChange next) {
     if (owed == null) {
       return NONE;
     }
-    long last = next != null && movesRows(next.change(), owed) ? Math.min(endTs, next.ts()) : endTs;
+    long last =
+        next != null && (next.keys() != null || movesRows(next.change(), owed))
+            ? Math.min(endTs, next.ts())
+            : endTs;
     return Math.min(turnTs, SnapshotPoint.at(last).completeThrough());
   }
 
@@ -53,6 +57,7 @@ final class NextSlice {
   /** The enumerator forgets a name's need with the end of its slice. */
   void onSliceEnd() {
     asked = null;
+    turnTs = NONE;
   }
 
   /** Returns the name's present need, if the enumerator has yet to hear of it. */

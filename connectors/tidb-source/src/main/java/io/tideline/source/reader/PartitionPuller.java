@@ -2,6 +2,7 @@ package io.tideline.source.reader;
 
 import io.tideline.state.RawRow;
 import io.tideline.state.store.TableLog;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
 import java.util.ArrayList;
@@ -26,9 +27,9 @@ final class PartitionPuller implements FeedListener {
     this.onAdvance = onAdvance;
   }
 
-  PartitionPuller open(Puller puller, long physicalId) {
+  PartitionPuller open(Puller puller, long physicalId, KeyRange rows) {
     keepsUpdatesWhole = puller.keepsUpdatesWhole();
-    pull = puller.pull(physicalId, startTs, this);
+    pull = puller.pull(physicalId, rows, startTs, this);
     return this;
   }
 

@@ -1,9 +1,12 @@
 package io.tideline.source.reader;
 
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.FeedListener;
 import java.util.function.Supplier;
 
-/** Subscribes to the changes of one table or partition that are committed above a ts. */
+/**
+ * Subscribes to the changes of some keys of one table or partition that are committed above a ts.
+ */
 interface Puller {
   /**
    * @param holder says what holds the feed's resolved ts back, on any thread
@@ -12,7 +15,7 @@ interface Puller {
     static final Pull NOTHING = new Pull(() -> {}, () -> "it has no feed");
   }
 
-  Pull pull(long physicalId, long startTs, FeedListener listener);
+  Pull pull(long physicalId, KeyRange keys, long startTs, FeedListener listener);
 
   /** Whether each half of a split update keeps both values, for the event filters. */
   default boolean keepsUpdatesWhole() {

@@ -4,6 +4,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.core.delivery.SliceMark;
 import io.tideline.core.delivery.TableSchema;
 import io.tideline.source.event.SnapshotBatch;
+import io.tideline.source.settings.ScanRate;
 import io.tideline.source.split.KeySpans;
 import io.tideline.source.split.SnapshotId;
 import io.tideline.source.split.SnapshotShare;
@@ -107,15 +108,15 @@ public final class SnapshotReader implements AutoCloseable {
 
   public SnapshotReader(
       TikvCluster cluster,
-      double bytesPerSecond,
+      ScanRate rate,
       MetricGroup metrics,
       Runnable onFetched,
       Consumer<Throwable> onFailure) {
     this.cluster = cluster;
     this.onFetched = onFetched;
     this.onFailure = onFailure;
-    pace = new StorePace(bytesPerSecond);
-    pageBytes = pageBytesAt(bytesPerSecond);
+    pace = new StorePace(rate);
+    pageBytes = pageBytesAt(rate);
     regionsTotal = metrics.counter("snapshotRegionsTotal");
     regionsDone = metrics.counter("snapshotRegionsDone");
     rows = metrics.counter("snapshotRows");
@@ -217,9 +218,9 @@ public final class SnapshotReader implements AutoCloseable {
     return taken;
   }
 
-  void setRate(double bytesPerSecond) {
-    pace.setRate(bytesPerSecond);
-    pageBytes = pageBytesAt(bytesPerSecond);
+  void setRate(ScanRate rate) {
+    pace.setRate(rate);
+    pageBytes = pageBytesAt(rate);
   }
 
   @Override
@@ -227,8 +228,8 @@ public final class SnapshotReader implements AutoCloseable {
     Threads.stop(threads);
   }
 
-  private static long pageBytesAt(double bytesPerSecond) {
-    return (long) Math.min(MAX_PAGE_BYTES, bytesPerSecond / PAGES_IN_FLIGHT);
+  private static long pageBytesAt(ScanRate rate) {
+    return (long) Math.min(MAX_PAGE_BYTES, rate.base() / PAGES_IN_FLIGHT);
   }
 
   private Share shareOf(SnapshotShare dealt) {
@@ -261,8 +262,8 @@ public final class SnapshotReader implements AutoCloseable {
         () -> {
           try {
             long began = System.nanoTime();
-            SnapshotScanner.Page page = scanner.page(scan.rest, pageBytes);
-            pace.pay(page.storeId(), page.bytes(), began);
+            SnapshotScanner.Page page = scanner.page(scan.rest, pageBytes, pace.isAboveBase());
+            pace.pay(page, began);
             fetched.add(new Fetched(share, scan, scanner, page));
             onFetched.run();
           } catch (Throwable failure) {

@@ -1,8 +1,12 @@
 package io.tideline.source.reader;
 
 import io.tideline.codec.catalog.TableDefinition;
+import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.TableRanges;
 import io.tideline.state.store.TableLog;
+import io.tideline.tikv.KeyRange;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -19,6 +23,7 @@ final class TablePuller {
   private final Runnable onAdvance;
   private final Map<Long, PartitionPuller> partitions = new ConcurrentHashMap<>(1);
   private @Nullable UniqueKeys keys;
+  private @Nullable KeySpans only;
 
   TablePuller(Puller puller, TableLog log, Runnable onAdvance) {
     this.puller = puller;
@@ -29,21 +34,24 @@ final class TablePuller {
   /**
    * Pulls the physical ids of this definition and no others. A new subscription starts above {@code
    * ts}.
+   *
+   * @param range the keys to keep to; null for all. It changes only to or from none
    */
-  void switchTo(@Nullable TableDefinition definition, long ts) {
+  void switchTo(@Nullable TableDefinition definition, @Nullable KeySpans range, long ts) {
+    only = range;
     if (definition == null) {
       keepOnly(Set.of());
       return;
     }
+    List<Long> ids = definition.physicalIds().stream().filter(id -> rowsOf(id) != null).toList();
     UniqueKeys next = new UniqueKeys(definition);
     boolean sameKeys = keys != null && next.columns().equals(keys.columns());
     // The log may hold later updates that were split, or not, by the old unique keys. If the keys
     // have changed, it is dropped and those updates are pulled again.
-    keepOnly(sameKeys ? Set.copyOf(definition.physicalIds()) : Set.of());
+    keepOnly(sameKeys ? Set.copyOf(ids) : Set.of());
     keys = next;
-    for (Long joined : definition.physicalIds()) {
-      partitions.computeIfAbsent(
-          joined, id -> new PartitionPuller(ts, next, log, onAdvance).open(puller, id));
+    for (Long joined : ids) {
+      partitions.computeIfAbsent(joined, id -> open(id, ts));
     }
   }
 
@@ -53,12 +61,10 @@ final class TablePuller {
    */
   void reopenIfDrained(long releasedTs) {
     if (releasedTs >= log.ceiling()) {
-      UniqueKeys current = Objects.requireNonNull(keys);
+
       partitions.values().forEach(PartitionPuller::close);
       log.clear();
-      partitions.replaceAll(
-          (id, closed) ->
-              new PartitionPuller(releasedTs, current, log, onAdvance).open(puller, id));
+      partitions.replaceAll((id, closed) -> open(id, releasedTs));
     }
   }
 
@@ -85,6 +91,17 @@ final class TablePuller {
    */
   boolean owns(long physicalId) {
     return partitions.containsKey(physicalId);
+  }
+
+  private PartitionPuller open(long physicalId, long ts) {
+    return new PartitionPuller(ts, Objects.requireNonNull(keys), log, onAdvance)
+        .open(puller, physicalId, Objects.requireNonNull(rowsOf(physicalId)));
+  }
+
+  /** Null if none of them is to be pulled. */
+  private @Nullable KeyRange rowsOf(long physicalId) {
+    KeyRange all = TableRanges.rowsOf(physicalId);
+    return only == null ? all : only.cutAlong(List.of(all)).stream().findFirst().orElse(null);
   }
 
   private void keepOnly(Set<Long> ids) {

@@ -61,6 +61,9 @@ final class TableStream {
   /** The table that has the name at {@link #releasedTs}, if one is captured. */
   private @Nullable TableDefinition definition;
 
+  /** As in {@link ScheduledChange}, at {@link #releasedTs}. */
+  private @Nullable KeySpans keys;
+
   // Metrics and the change log's event thread read the fields below, so they are volatile.
   private volatile StreamState state = StreamState.OPENING;
   private volatile TableSplit split;
@@ -270,6 +273,7 @@ final class TableStream {
    */
   private @Nullable TableBatch open(long schemaResolvedTs) {
     while (!changes.isEmpty() && changes.getFirst().ts() <= releasedTs) {
+      keys = changes.getFirst().keys();
       definition = changes.remove().change().definition();
     }
     if (definition != null && split.lastEmitted().equals(Position.NONE)) {
@@ -383,6 +387,7 @@ final class TableStream {
       DdlBarrier missing = barriers.firstMissing(next.after());
       if (missing == null) {
         changes.remove();
+        keys = next.keys();
         Errand errand = next.errand();
         return errand == null ? pass(rows, next.change()) : run(errand, rows, next.change());
       }
@@ -466,7 +471,7 @@ final class TableStream {
       fromTs = first ? Math.max(releasedTs, sliceTs) : releasedTs;
       nextSlice.onSliceEnd();
     }
-    puller.switchTo(rowsOwed && first ? null : definition, fromTs);
+    puller.switchTo(rowsOwed && first ? null : definition, keys, fromTs);
     wake.accept(this);
   }
 

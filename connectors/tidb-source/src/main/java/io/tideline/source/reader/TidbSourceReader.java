@@ -3,6 +3,7 @@ package io.tideline.source.reader;
 import io.tideline.source.event.FeedEvent;
 import io.tideline.source.event.Progress;
 import io.tideline.source.event.TableRetired;
+import io.tideline.source.settings.ScanRate;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.KeySpans;
@@ -10,11 +11,11 @@ import io.tideline.source.split.Need;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.SnapshotShare;
 import io.tideline.source.split.TableBundle;
-import io.tideline.source.split.TableRanges;
 import io.tideline.source.split.TableSplit;
 import io.tideline.source.transport.Messages;
 import io.tideline.source.transport.Transport;
 import io.tideline.state.store.EventStore;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.feed.ChangeLogClient;
 import io.tideline.tikv.feed.FeedListener;
@@ -51,6 +52,9 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   static final long NOT_STARTED = -1;
 
   private static final int NEEDS_PER_MESSAGE = 256;
+
+  /** Parsed prewrites may take this share of the event store's memory, on top of it. */
+  private static final int ALLOWANCES_IN_STORE = 32;
 
   private final SourceReaderContext context;
 
@@ -115,9 +119,11 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
             ChangeLogClient.DEFAULT_STALL_LIMIT,
             settings.tables().withoutReplicated(),
             () -> new ShelfScratch(store.newShelf()),
+            settings.limits().eventStoreBytes() / ALLOWANCES_IN_STORE,
             this::onFailure);
-    double ownRate =
-        (double) settings.limits().snapshotBytesPerSecond() / context.currentParallelism();
+    ScanRate ownRate =
+        ScanRate.upTo(settings.limits().snapshotBytesPerSecond())
+            .sharedBy(context.currentParallelism());
     snapshots =
         new SnapshotReader(cluster, ownRate, context.metricGroup(), ready::signal, this::onFailure);
     stalls =
@@ -219,7 +225,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private void handleSlices(SourceEvent event) {
     if (event instanceof Messages.Rate rate) {
-      snapshots.setRate(rate.bytesPerSecond());
+      snapshots.setRate(rate.share());
     } else if (event instanceof Messages.Turn turn) {
       Optional.ofNullable(tables.get(turn.name())).ifPresent(table -> table.onTurn(turn.ts()));
     } else if (event instanceof Messages.SnapshotMoved moved) {
@@ -378,13 +384,12 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private final class ChangeLogPuller implements Puller {
     @Override
-    public Puller.Pull pull(long physicalId, long startTs, FeedListener listener) {
+    public Puller.Pull pull(long physicalId, KeyRange keys, long startTs, FeedListener listener) {
       if (startTs >= endTs) {
         return Puller.Pull.NOTHING;
       }
 
-      Subscription subscription =
-          changeLog.subscribe(TableRanges.rowsOf(physicalId), startTs, intake.counting(listener));
+      Subscription subscription = changeLog.subscribe(keys, startTs, intake.counting(listener));
       return new Puller.Pull(subscription::close, subscription::holder);
     }
 

@@ -1,6 +1,7 @@
 package io.tideline.source.request;
 
 import io.tideline.codec.key.Handles;
+import io.tideline.source.split.TableRange;
 import java.util.List;
 
 /**
@@ -25,6 +26,13 @@ public record Request(long number, long madeTs, long placedTs, Ask ask) {
    * @param ranges empty for all its rows
    */
   public record Backfill(String name, List<Handles> ranges) implements Ask {}
+
+  /**
+   * The job's own request to cut a table.
+   *
+   * @param ranges in key order; empty to merge it
+   */
+  public record Cut(String name, List<TableRange> ranges) implements Ask {}
 
   public Request placedAt(long ts) {
     return new Request(number, madeTs, ts, ask);

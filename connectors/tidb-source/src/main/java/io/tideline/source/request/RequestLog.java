@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.protobuf.ByteString;
 import io.tideline.codec.key.Handles;
+import io.tideline.source.split.TableRange;
 import io.tideline.tikv.TikvException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,14 @@ public record RequestLog(long last, List<Request> requests, Owner owner) {
       } else if (request.ask() instanceof Request.Backfill backfill) {
         ArrayNode ranges = item.put("backfill", backfill.name()).putArray("ranges");
         backfill.ranges().forEach(range -> ranges.addArray().add(range.first()).add(range.last()));
+      } else if (request.ask() instanceof Request.Cut cut) {
+        ArrayNode ranges = item.put("cut", cut.name()).putArray("ranges");
+        for (TableRange range : cut.ranges()) {
+          ranges
+              .addArray()
+              .add(range.name())
+              .add(HexFormat.of().formatHex(range.start().toByteArray()));
+        }
       }
     }
     return json.toString();
@@ -132,6 +143,15 @@ public record RequestLog(long last, List<Request> requests, Owner owner) {
     }
     if (item.has("rate")) {
       return new Request.Rate(number(item, "rate"));
+    }
+    if (item.has("cut")) {
+      List<TableRange> parts = new ArrayList<>();
+      for (JsonNode part : item.required("ranges")) {
+        parts.add(
+            new TableRange(
+                part.required(0).asText(), ByteString.fromHex(part.required(1).asText())));
+      }
+      return new Request.Cut(item.required("cut").asText(), parts);
     }
     List<Handles> ranges = new ArrayList<>();
     item.required("ranges")

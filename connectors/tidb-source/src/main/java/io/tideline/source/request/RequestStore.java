@@ -21,6 +21,10 @@ public final class RequestStore {
     key = "/tideline/feeds/" + feedId;
   }
 
+  public static boolean isUnderHalfFull(RequestLog log) {
+    return log.text().getBytes(UTF_8).length < MOST_BYTES / 2;
+  }
+
   public RequestLog read() {
     return logOf(keys.read(key));
   }

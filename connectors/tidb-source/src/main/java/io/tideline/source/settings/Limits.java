@@ -10,7 +10,7 @@ import org.apache.flink.configuration.MemorySize;
  *
  * @param eventStoreBytes the heap that each reader may fill with rows before it spills
  * @param eventStoreDiskBytes what each may spill
- * @param snapshotBytesPerSecond what all readers together may scan from one store
+ * @param snapshotBytesPerSecond the most that all readers together scan from one store
  * @param snapshotSlice how long existing rows are read at one timestamp
  * @param tableMetrics whether each table has metrics of its own
  */
@@ -71,7 +71,7 @@ public record Limits(
         duration(given, GC_RETENTION, "10m", "0s"),
         bytes(given, EVENT_STORE_MEMORY, "64mb", "0b"),
         bytes(given, EVENT_STORE_DISK, "8gb", "1mb"),
-        bytes(given, SNAPSHOT_RATE, "32mb", "1kb"),
+        bytes(given, SNAPSHOT_RATE, "256mb", "1kb"),
         duration(given, SNAPSHOT_SLICE, "5m", "100ms"),
         given.isSet(TABLE_METRICS));
   }

@@ -29,7 +29,8 @@ public record SourceSettings(
     Remedies remedies,
     RunListener listener,
     ReloadRule reloadRule,
-    boolean judgesUpdates)
+    boolean judgesUpdates,
+    Cutting cutting)
     implements Serializable {
   public static final long UNKNOWN_CLUSTER = 0;
 
@@ -64,10 +65,12 @@ public record SourceSettings(
         remedies,
         listener,
         new ReloadRule.Never(),
-        false);
+        false,
+        Cutting.OFF);
   }
 
-  public SourceSettings with(ReloadRule rule) {
+  /** With what depends on the destination. */
+  public SourceSettings with(ReloadRule rule, Cutting cuts) {
     return new SourceSettings(
         feedId,
         epoch,
@@ -80,7 +83,8 @@ public record SourceSettings(
         remedies,
         listener,
         rule,
-        judgesUpdates);
+        judgesUpdates,
+        cuts);
   }
 
   public static boolean isFeedId(String id) {

@@ -54,11 +54,11 @@ public final class KeySpans implements Serializable {
     return of(table.physicalIds().stream().map(TableRanges::rowsOf).toList());
   }
 
-  static KeySpans read(DataInput in) throws IOException {
+  public static KeySpans read(DataInput in) throws IOException {
     return of(Fields.readList(SnapshotShare::readRange, in));
   }
 
-  void write(DataOutput out) throws IOException {
+  public void write(DataOutput out) throws IOException {
     Fields.writeList(ranges(), SnapshotShare::writeRange, out);
   }
 

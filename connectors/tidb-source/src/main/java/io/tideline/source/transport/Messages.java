@@ -2,6 +2,7 @@ package io.tideline.source.transport;
 
 import io.tideline.core.destination.Coverage;
 import io.tideline.source.event.Progress;
+import io.tideline.source.settings.ScanRate;
 import io.tideline.source.split.DdlBarrier;
 import io.tideline.source.split.FeedSplit;
 import io.tideline.source.split.Handover;
@@ -87,7 +88,7 @@ public final class Messages {
   public record TakenBack(SnapshotId id) implements SourceEvent {}
 
   /** What each reader may scan from one store. Those that have shares divide the feed's rate. */
-  public record Rate(double bytesPerSecond) implements SourceEvent {}
+  public record Rate(ScanRate share) implements SourceEvent {}
 
   /**
    * Existing rows that a reader has emitted.

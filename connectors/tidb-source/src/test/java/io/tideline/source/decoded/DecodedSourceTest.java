@@ -63,7 +63,8 @@ class DecodedSourceTest {
         11,
         Map.of("`copy`.`orders`", "`shop`.`orders`"),
         new LoadMarks(1, 2, 3),
-        null);
+        null,
+        Map.of());
   }
 
   /** The enumerator is not started, so its PD need not answer. */

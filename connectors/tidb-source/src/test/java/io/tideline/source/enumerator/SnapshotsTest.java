@@ -54,7 +54,7 @@ class SnapshotsTest {
     report(1, small, 1, 0);
     snapshots.setRate(2 * RATE);
 
-    assertThat(sent(Messages.Rate.class).stream().map(Messages.Rate::bytesPerSecond).distinct())
+    assertThat(sent(Messages.Rate.class).stream().map(rate -> rate.share().cap()).distinct())
         .containsExactly(200.0, 300.0, 600.0, 1200.0);
   }
 

@@ -368,7 +368,7 @@ class TableStreamTest {
 
   private void open(TableSplit split, long globalCheckpoint) {
     Puller puller =
-        (id, startTs, listener) -> {
+        (id, keys, startTs, listener) -> {
           pulling.put(id, listener);
           pulledFrom.put(id, startTs);
           return new Puller.Pull(() -> pulling.remove(id), () -> "the regions of " + id);

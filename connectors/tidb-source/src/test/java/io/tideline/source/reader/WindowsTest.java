@@ -10,6 +10,7 @@ import io.tideline.source.event.TableBatch;
 import io.tideline.source.split.ScheduledChange;
 import io.tideline.source.split.TableSplit;
 import io.tideline.state.store.EventStore;
+import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
 import java.nio.ByteBuffer;
@@ -115,7 +116,7 @@ class WindowsTest {
     return commitTs + " row " + ByteBuffer.wrap(key).getLong(key.length - 8);
   }
 
-  private Puller.Pull pull(long id, long startTs, FeedListener listener) {
+  private Puller.Pull pull(long id, KeyRange keys, long startTs, FeedListener listener) {
     Stream stream = new Stream(id, startTs, listener);
     streams.add(stream);
     return new Puller.Pull(() -> stream.stepsLeft = Math.min(stream.stepsLeft, 5), () -> "");

@@ -5,7 +5,9 @@ import io.tideline.tikv.Threads;
 import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.kv.LockResolver;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +36,11 @@ public final class ChangeLogClient implements AutoCloseable {
   /** Only for the event thread. */
   final Set<Subscription> open = new HashSet<>();
 
+  final Allowance allowance;
+
+  /** Those that have gathered writes in the event thread's present piece of work. */
+  final List<Subscription> gathering = new ArrayList<>();
+
   final RequestIds sharedRequestIds = new RequestIds(0);
 
   private final FeedCounts counts = new FeedCounts();
@@ -50,12 +57,13 @@ public final class ChangeLogClient implements AutoCloseable {
 
   /** For keys with no large transactions: pending writes stay on the heap. */
   public ChangeLogClient(TikvCluster cluster, Duration stallLimit, Consumer<Throwable> onFailure) {
-    this(cluster, stallLimit, false, Scratch::onHeap, onFailure);
+    this(cluster, stallLimit, false, Scratch::onHeap, 0, onFailure);
   }
 
   /**
    * @param stallLimit how long a region may stand still before its locks are looked at
    * @param withoutReplicated whether TiKV leaves out the rows that a changefeed has written
+   * @param allowedBytes of heap, for pending writes outside the scratch space
    * @param onFailure told of the first failure, after which no listener is called
    */
   public ChangeLogClient(
@@ -63,7 +71,9 @@ public final class ChangeLogClient implements AutoCloseable {
       Duration stallLimit,
       boolean withoutReplicated,
       Supplier<Scratch> scratch,
+      long allowedBytes,
       Consumer<Throwable> onFailure) {
+    allowance = new Allowance(allowedBytes);
     this.withoutReplicated = withoutReplicated;
     this.scratch = scratch;
     this.cluster = cluster;
@@ -117,10 +127,20 @@ public final class ChangeLogClient implements AutoCloseable {
     StreamSlot slot = new StreamSlot(leader.address(), subscription % STREAMS_PER_STORE);
     StoreStream stream = streams.get(slot);
     if (stream == null || stream.broken()) {
-      stream = new StoreStream(cluster, leader, withoutReplicated, counts, this::execute);
+      stream =
+          new StoreStream(cluster, leader, withoutReplicated, counts, this::executeAndHandOver);
       streams.put(slot, stream);
     }
     return stream;
+  }
+
+  private void executeAndHandOver(Runnable onMessage) {
+    execute(
+        () -> {
+          onMessage.run();
+          gathering.forEach(Subscription::handOver);
+          gathering.clear();
+        });
   }
 
   private void watch(StallWatch stalls, long periodMillis) {

@@ -1,24 +1,36 @@
 package io.tideline.tikv.feed;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.tideline.proto.Cdcpb.Row;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A matcher's rows in its scratch space: prewrites by transaction and key, and a queue. */
+/**
+ * A matcher's rows: prewrites by transaction and key, and a queue. Beyond an allowance, they lie in
+ * its scratch space.
+ */
 final class PendingRows {
   private static final byte PREWRITE = 0;
   private static final byte QUEUED = 1;
 
+  private record Lock(long startTs, ByteString key) {}
+
   private final Scratch scratch;
+  private final Allowance allowance;
+  private final Map<Lock, Row> parsed = new HashMap<>();
+  private long prewritesInScratch;
   private final NavigableMap<Long, Long> countByStartTs = new TreeMap<>();
   private long queued;
 
-  PendingRows(Scratch scratch) {
+  PendingRows(Scratch scratch, Allowance allowance) {
+    this.allowance = allowance;
     this.scratch = scratch;
   }
 
@@ -29,19 +41,33 @@ final class PendingRows {
 
   /** After {@link #removePrewriteOf} for the same row. */
   void addPrewrite(Row row) {
-    scratch.put(prewriteKey(row), row.toByteArray());
+    if (allowance.take(row)) {
+      parsed.put(new Lock(row.getStartTs(), row.getKey()), row);
+    } else {
+      scratch.put(prewriteKey(row), row.toByteArray());
+      prewritesInScratch++;
+    }
     countByStartTs.merge(row.getStartTs(), 1L, Long::sum);
   }
 
   /** The one with this row's key and start ts. */
   @Nullable Row removePrewriteOf(Row row) {
-    byte[] stored =
-        countByStartTs.containsKey(row.getStartTs()) ? scratch.remove(prewriteKey(row)) : null;
-    if (stored == null) {
+    if (!countByStartTs.containsKey(row.getStartTs())) {
       return null;
     }
+    Row found = parsed.remove(new Lock(row.getStartTs(), row.getKey()));
+    if (found != null) {
+      allowance.giveBack(found);
+    } else {
+      byte[] stored = prewritesInScratch == 0 ? null : scratch.remove(prewriteKey(row));
+      if (stored == null) {
+        return null;
+      }
+      prewritesInScratch--;
+      found = parse(stored);
+    }
     countByStartTs.computeIfPresent(row.getStartTs(), (ts, count) -> count == 1 ? null : count - 1);
-    return parse(stored);
+    return found;
   }
 
   void enqueue(Row row) {
@@ -56,6 +82,9 @@ final class PendingRows {
   }
 
   void clear() {
+    parsed.values().forEach(allowance::giveBack);
+    parsed.clear();
+    prewritesInScratch = 0;
     scratch.clear();
     countByStartTs.clear();
     queued = 0;

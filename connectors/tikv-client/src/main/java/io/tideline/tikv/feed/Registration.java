@@ -17,7 +17,7 @@ final class Registration implements TxnMatcher.Outcome {
   /**
    * Caps one call to the listener, since the end of a scan can match a whole transaction at once.
    */
-  private static final long HAND_OVER_BYTES = 1 << 20;
+  static final long HAND_OVER_BYTES = 1 << 20;
 
   private static final ByteString META_PREFIX = ByteString.copyFromUtf8("m");
 
@@ -42,8 +42,8 @@ final class Registration implements TxnMatcher.Outcome {
       Part part,
       Region region,
       StoreStream stream,
-      Scratch scratch) {
-    pending = new PendingRows(scratch);
+      PendingRows pending) {
+    this.pending = pending;
     matcher = new TxnMatcher(pending);
     this.id = new Id(requestId, region.id());
     this.subscription = subscription;
@@ -140,7 +140,7 @@ final class Registration implements TxnMatcher.Outcome {
    */
   private void handOver() {
     if (doubt == null) {
-      subscription.listener.onWrites(writes);
+      subscription.gather(writes, writtenBytes);
     }
     writes = new ArrayList<>();
     writtenBytes = 0;

@@ -5,6 +5,7 @@ import io.tideline.tikv.Backoff;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.FeedCounts.ErrorKind;
 import io.tideline.tikv.pd.Region;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -19,7 +20,7 @@ public final class Subscription {
   private static final int FAILURES_PER_WARNING = 20;
 
   final long startTs;
-  final FeedListener listener;
+  private final FeedListener listener;
 
   private final ChangeLogClient feed;
   private final int number;
@@ -28,6 +29,8 @@ public final class Subscription {
   private RequestIds requestIds;
   private volatile long resolvedTs;
   private boolean closed;
+  private List<CommittedWrite> gathered = new ArrayList<>();
+  private long gatheredBytes;
   private volatile Supplier<String> holder = () -> "its subscription is being opened";
 
   Subscription(ChangeLogClient feed, int number, long startTs, FeedListener listener) {
@@ -85,7 +88,32 @@ public final class Subscription {
     locate(parts.whole(range, startTs));
   }
 
+  /**
+   * Takes a region's writes. Those of one message go to the listener together, since a live
+   * region's event has only a few.
+   */
+  void gather(List<CommittedWrite> writes, long bytes) {
+    if (gathered.isEmpty()) {
+      feed.gathering.add(this);
+    }
+    gathered.addAll(writes);
+    gatheredBytes += bytes;
+    if (gatheredBytes >= Registration.HAND_OVER_BYTES) {
+      handOver();
+    }
+  }
+
+  void handOver() {
+    if (!gathered.isEmpty()) {
+      List<CommittedWrite> writes = gathered;
+      gathered = new ArrayList<>();
+      gatheredBytes = 0;
+      listener.onWrites(writes);
+    }
+  }
+
   boolean advance(Part part, long ts) {
+    handOver();
     boolean moved = parts.advance(part, ts);
     if (parts.resolvedTs() > resolvedTs) {
       resolvedTs = parts.resolvedTs();
@@ -169,7 +197,12 @@ public final class Subscription {
 
     Registration registration =
         new Registration(
-            requestId, this, part, region, feed.streamTo(leader, number), feed.scratch.get());
+            requestId,
+            this,
+            part,
+            region,
+            feed.streamTo(leader, number),
+            new PendingRows(feed.scratch.get(), feed.allowance));
     part.registration = registration;
     registration.stream.add(registration);
   }

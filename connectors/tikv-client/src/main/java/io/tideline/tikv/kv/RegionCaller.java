@@ -11,6 +11,7 @@ import io.tideline.tikv.cluster.TikvCluster;
 import io.tideline.tikv.pd.Region;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,10 @@ final class RegionCaller {
     R send(TikvGrpc.TikvBlockingStub store, Kvrpcpb.Context.Builder context, KeyRange region);
   }
 
-  record Reply<R>(R response, KeyRange region, long storeId) {}
+  /**
+   * @param busy whether a store has turned a scan away for being busy, before it was served
+   */
+  record Reply<R>(R response, KeyRange region, long storeId, boolean busy) {}
 
   private final TikvCluster cluster;
   private final @Nullable RegionCache cache;
@@ -58,7 +62,7 @@ final class RegionCaller {
             if (cache != null) {
               cache.add(region);
             }
-            return new Reply<>(response, region.range(), storeId);
+            return new Reply<>(response, region.range(), storeId, false);
           }
           problem = "the store at " + address + " refuses region " + region.id();
         } catch (StatusRuntimeException e) {
@@ -76,21 +80,35 @@ final class RegionCaller {
    * the block cache.
    */
   Reply<Kvrpcpb.ScanResponse> scan(KeyRange range, Consumer<Kvrpcpb.ScanRequest.Builder> details) {
-    return call(
-        range.start(),
-        (store, context, region) -> {
-          Kvrpcpb.ScanRequest.Builder request =
-              Kvrpcpb.ScanRequest.newBuilder()
-                  .setContext(
-                      cache != null
-                          ? context
-                          : context.setPriority(Kvrpcpb.CommandPri.LOW).setNotFillCache(true))
-                  .setStartKey(range.start())
-                  .setEndKey(range.intersect(region).end());
-          details.accept(request);
-          return store.kvScan(request.build());
-        },
-        Kvrpcpb.ScanResponse::hasRegionError);
+    return scan(range, 0, details);
+  }
+
+  /**
+   * @param busyMillis a longer wait for a thread makes the store refuse, once; zero for no limit
+   */
+  Reply<Kvrpcpb.ScanResponse> scan(
+      KeyRange range, int busyMillis, Consumer<Kvrpcpb.ScanRequest.Builder> details) {
+    AtomicBoolean busy = new AtomicBoolean();
+    Reply<Kvrpcpb.ScanResponse> reply =
+        call(
+            range.start(),
+            (store, context, region) -> {
+              Kvrpcpb.ScanRequest.Builder request =
+                  Kvrpcpb.ScanRequest.newBuilder()
+                      .setContext(
+                          cache != null
+                              ? context
+                              : context.setPriority(Kvrpcpb.CommandPri.LOW).setNotFillCache(true))
+                      .setStartKey(range.start())
+                      .setEndKey(range.intersect(region).end());
+              details.accept(request);
+              request.getContextBuilder().setBusyThresholdMs(busy.get() ? 0 : busyMillis);
+              Kvrpcpb.ScanResponse response = store.kvScan(request.build());
+              busy.compareAndSet(false, response.getRegionError().hasServerIsBusy());
+              return response;
+            },
+            Kvrpcpb.ScanResponse::hasRegionError);
+    return new Reply<>(reply.response, reply.region, reply.storeId, busy.get());
   }
 
   /** Empty while PD knows no leader. */

@@ -24,8 +24,9 @@ public final class SnapshotScanner {
   /**
    * @param rest what is left of the range; empty at its end
    * @param storeId the store that served it
+   * @param busy whether a store first turned it away for being busy
    */
-  public record Page(List<Pair> pairs, KeyRange rest, long storeId) {
+  public record Page(List<Pair> pairs, KeyRange rest, long storeId, boolean busy) {
     public long bytes() {
       return pairs.stream().mapToLong(pair -> (long) pair.key.length + pair.value.length).sum();
     }
@@ -33,6 +34,9 @@ public final class SnapshotScanner {
 
   private static final long USUAL_PAGE_BYTES = 1 << 20;
   private static final int MAX_ROWS = 8192;
+
+  /** A store counts as busy if a read would wait longer for one of its threads. */
+  private static final int BUSY_MILLIS = 1;
 
   private final TikvCluster cluster;
   private final RegionCaller regions;
@@ -66,9 +70,16 @@ public final class SnapshotScanner {
 
   /** Reads the start of a bounded range, about {@code bytes} of it. A page can have no pairs. */
   public Page page(KeyRange range, long bytes) {
+    return page(range, bytes, false);
+  }
+
+  /**
+   * @param asksIfBusy whether the first try is to be turned away by a store whose reads queue up
+   */
+  public Page page(KeyRange range, long bytes, boolean asksIfBusy) {
     Backoff backoff = cluster.backoff();
     while (true) {
-      RegionCaller.Reply<ScanResponse> reply = read(range.requireBounded());
+      RegionCaller.Reply<ScanResponse> reply = read(range.requireBounded(), asksIfBusy);
       ScanResponse response = reply.response();
       List<Pair> pairs = new ArrayList<>();
       Kvrpcpb.KeyError obstacle = response.hasError() ? response.getError() : null;
@@ -88,7 +99,7 @@ public final class SnapshotScanner {
           obstacle == null && pairs.size() < limit
               ? range.intersect(reply.region()).end()
               : KeyRange.successor(response.getPairs(pairs.size() - 1).getKey());
-      Page page = new Page(pairs, range.from(next), reply.storeId());
+      Page page = new Page(pairs, range.from(next), reply.storeId(), reply.busy());
       if (!pairs.isEmpty()) {
         long fitting = bytes * pairs.size() / page.bytes();
         limit = (int) Math.max(1, Math.min(fitting, Math.min(8L * limit, MAX_ROWS)));
@@ -97,9 +108,10 @@ public final class SnapshotScanner {
     }
   }
 
-  private RegionCaller.Reply<ScanResponse> read(KeyRange range) {
+  private RegionCaller.Reply<ScanResponse> read(KeyRange range, boolean asksIfBusy) {
     return regions.scan(
         range,
+        asksIfBusy ? BUSY_MILLIS : 0,
         request ->
             request
                 .setVersion(version)

@@ -121,7 +121,15 @@ class TxnMatcherTest {
         .hasMessageContaining("unknown operation 7");
   }
 
+  /** It is the same whether none, one or all of the prewrites stay parsed. */
   private static List<String> match(Row... rows) {
+    List<String> outcomes = match(0, rows);
+    assertThat(match(400, rows)).isEqualTo(outcomes);
+    assertThat(match(Long.MAX_VALUE, rows)).isEqualTo(outcomes);
+    return outcomes;
+  }
+
+  private static List<String> match(long allowedBytes, Row[] rows) {
     List<String> outcomes = new ArrayList<>();
     TxnMatcher.Outcome outcome =
         new TxnMatcher.Outcome() {
@@ -140,7 +148,8 @@ class TxnMatcherTest {
             outcomes.add("ambiguous");
           }
         };
-    TxnMatcher matcher = new TxnMatcher(new PendingRows(Scratch.onHeap()));
+    TxnMatcher matcher =
+        new TxnMatcher(new PendingRows(Scratch.onHeap(), new Allowance(allowedBytes)));
     for (Row row : rows) {
       matcher.accept(row, outcome);
     }

@@ -39,7 +39,7 @@ public final class LimitMain implements StreamObserver<ChangeDataEvent> {
   public void onNext(ChangeDataEvent frame) {
     for (Cdcpb.Event event : frame.getEventsList()) {
       for (Cdcpb.Row row : event.getEntries().getEntriesList()) {
-        if (row.getType() == Cdcpb.LogType.COMMITTED) {
+        if (row.getType() == Cdcpb.LogType.COMMITTED || row.getType() == Cdcpb.LogType.COMMIT) {
           producer.send(message);
         }
       }

@@ -14,23 +14,36 @@ final class LocalCluster {
 
   /** One cluster for all jobs, since each new one would give the compiler new classes. */
   static void start(String port) throws Exception {
-    Configuration settings =
-        Configuration.fromMap(
-            Map.of(
-                "rest.bind-port",
-                port,
-                "rest.bind-address",
-                HOST,
-                "jobmanager.bind-host",
-                HOST,
-                "taskmanager.bind-host",
-                HOST));
+    Configuration settings = serverSettings(port);
     new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(settings)
                 .setNumSlotsPerTaskManager(2)
                 .build())
         .start();
+  }
+
+  /** For a JobManager or a TaskManager in a process of its own. */
+  static Configuration processSettings(String restPort, String rpcPort) {
+    Configuration settings = serverSettings(restPort);
+    settings.setString("jobmanager.rpc.address", HOST);
+    settings.setString("jobmanager.rpc.port", rpcPort);
+    settings.setString("taskmanager.host", HOST);
+    settings.setString("rest.address", HOST);
+    return settings;
+  }
+
+  private static Configuration serverSettings(String port) {
+    return Configuration.fromMap(
+        Map.of(
+            "rest.bind-port",
+            port,
+            "rest.bind-address",
+            HOST,
+            "jobmanager.bind-host",
+            HOST,
+            "taskmanager.bind-host",
+            HOST));
   }
 
   static Configuration clientSettings(String port) {

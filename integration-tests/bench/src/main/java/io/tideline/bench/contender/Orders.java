@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -12,7 +14,10 @@ import java.util.List;
  * A contender's main loop. A line of input starts a feed with its tab-separated words, an empty one
  * stops the latest, and a line of output confirms that. The end of the input ends the process.
  */
-final class Orders {
+public final class Orders {
+  /** Asks for a garbage collection, and a line with the bytes of heap that it leaves. */
+  public static final String COLLECT = "collect";
+
   interface Starter {
     AutoCloseable start(List<String> words) throws Exception;
   }
@@ -27,6 +32,10 @@ final class Orders {
         if (line.isEmpty()) {
           feeds.pop().close();
           System.out.println("stopped");
+        } else if (line.equals(COLLECT)) {
+          MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+          memory.gc();
+          System.out.println(memory.getHeapMemoryUsage().getUsed());
         } else {
           feeds.push(starter.start(List.of(line.split("\t", -1))));
         }

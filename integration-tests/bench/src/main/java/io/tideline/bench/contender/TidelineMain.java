@@ -18,7 +18,7 @@ public final class TidelineMain {
     Orders.follow(words -> start(words, args[0]));
   }
 
-  private static AutoCloseable start(List<String> words, String port) throws Exception {
+  static AutoCloseable start(List<String> words, String port) throws Exception {
     Configuration flink = LocalCluster.clientSettings(port);
     List<String> flags = new ArrayList<>();
     for (String word : words) {

@@ -10,9 +10,9 @@ public final class Commits {
   private static final long STRIDE = 100_000_007;
 
   /** The rows numbered from {@code from} and below {@code to}. */
-  record Batch(int from, int to, long afterTs) {
+  record Batch(int from, int to, long afterTs, long stride) {
     long commitTs(int number) {
-      return afterTs + 2 * (1 + (number - from) * STRIDE % (to - from));
+      return afterTs + 2 * (1 + (number - from) * stride % (to - from));
     }
 
     long lastTs() {
@@ -31,8 +31,11 @@ public final class Commits {
     return Objects.requireNonNull(batches.floorEntry(number)).getValue().commitTs(number);
   }
 
-  Batch add(int rowsPerRegion, long afterTs) {
-    Batch batch = new Batch(numbers(), numbers() + rowsPerRegion, afterTs);
+  /**
+   * @param inOrder whether they commit in the order of their numbers
+   */
+  Batch add(int rowsPerRegion, long afterTs, boolean inOrder) {
+    Batch batch = new Batch(numbers(), numbers() + rowsPerRegion, afterTs, inOrder ? 1 : STRIDE);
     batches.put(batch.from, batch);
     return batch;
   }

@@ -60,9 +60,11 @@ final class Outlet implements StreamObserver<ChangeDataRequest> {
   }
 
   void send(ChangeDataRequest to, Cdcpb.Event.Builder event) {
-    send(
-        ChangeDataEvent.newBuilder()
-            .addEvents(event.setRegionId(to.getRegionId()).setRequestId(to.getRequestId())));
+    send(ChangeDataEvent.newBuilder().addEvents(addressed(to, event)));
+  }
+
+  static Cdcpb.Event.Builder addressed(ChangeDataRequest to, Cdcpb.Event.Builder event) {
+    return event.setRegionId(to.getRegionId()).setRequestId(to.getRequestId());
   }
 
   /** As TiKV does, in a message for each request id. */
@@ -84,7 +86,7 @@ final class Outlet implements StreamObserver<ChangeDataRequest> {
     return idleByRequest.computeIfAbsent(request.getRequestId(), id -> new LinkedHashSet<>());
   }
 
-  private synchronized void send(ChangeDataEvent.Builder message) {
+  synchronized void send(ChangeDataEvent.Builder message) {
     if (!ended) {
       out.onNext(message.build());
     }

@@ -28,6 +28,11 @@ public final class PreparedCluster implements AutoCloseable {
   private final Server store;
 
   public PreparedCluster(Rows rows, int tables, int existingRows) throws IOException {
+    this(rows, tables, existingRows, Layout.RANDOM);
+  }
+
+  public PreparedCluster(Rows rows, int tables, int existingRows, Layout layout)
+      throws IOException {
     simulator =
         SimulatedCluster.builder()
             .stores(2)
@@ -46,17 +51,17 @@ public final class PreparedCluster implements AutoCloseable {
                     .toArray(TableSpec[]::new));
     // Tables open in the order of their ids, so the last one waits longest for its first row.
     Table busy = all.get(tables - 1);
-    for (int region = 1; region < Rows.REGIONS; region++) {
-      simulator.faults().splitAt(busy, Rows.id(region, 0));
+    for (int region = 1; region < layout.regions(); region++) {
+      simulator.faults().splitAt(busy, layout.startOf(region));
     }
     int port = Loopback.freePort();
     storeAddress = Loopback.HOST + ":" + port;
     KeyRange keys = new KeyRange(Keys.table(all.get(0).id()).start(), Keys.table(busy.id()).end());
     List<Long> regions = simulator.handOver(keys, storeAddress);
     List<Long> busyRegions =
-        List.copyOf(regions.subList(regions.size() - Rows.REGIONS, regions.size()));
-    Frames frames = new Frames(rows, busy.recordKey(0));
-    changes = new Changes(frames, busyRegions, simulator::now);
+        List.copyOf(regions.subList(regions.size() - layout.regions(), regions.size()));
+    Frames frames = new Frames(rows, layout, busy.recordKey(0));
+    changes = new Changes(frames, layout, busyRegions, simulator::now);
     existing = new ExistingRows(frames, busyRegions, existingRows / Rows.REGIONS);
     store =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))

@@ -7,6 +7,7 @@ import io.tideline.harness.flink.FlinkRest;
 import io.tideline.harness.flink.FlinkRestException;
 import io.tideline.harness.iceberg.IcebergTarget;
 import io.tideline.harness.kafka.TopicTarget;
+import io.tideline.harness.validate.Scope;
 import io.tideline.simulator.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -31,6 +32,7 @@ final class BankFeed implements AutoCloseable {
 
   final Checkpoints checkpoints;
   final FeedTarget target;
+  final Scope.Spread spread;
 
   private final Rig rig;
   private final FlinkRest rest;
@@ -44,8 +46,10 @@ final class BankFeed implements AutoCloseable {
 
   /**
    * @param sliced whether it reads the {@link Register}, slowly and in short slices
+   * @param spreads whether several subtasks share a table
    */
-  BankFeed(Rig rig, SimulatedCluster tikv, long seed, boolean sliced, History history)
+  BankFeed(
+      Rig rig, SimulatedCluster tikv, long seed, boolean sliced, boolean spreads, History history)
       throws Exception {
     this.sliced = sliced;
     this.tikv = tikv;
@@ -58,6 +62,12 @@ final class BankFeed implements AutoCloseable {
     target =
         rig.whileDestinationIsUp(
             () -> rig.destination.open(name, random, !sliced && Fault.hasHugeTransaction(seed)));
+    int way = Fault.random(seed, "spread").nextInt(4);
+    boolean byKey = spreads && target instanceof TopicTarget && way > 0;
+    spread =
+        !spreads
+            ? Scope.Spread.NONE
+            : byKey && way == 1 ? Scope.Spread.PARTITIONS : Scope.Spread.RANGES;
     String id = target.feedId();
     dir = Files.createDirectory(rig.workspace.dir().resolve(name));
     checkpoints = new Checkpoints(dir, id);
@@ -75,13 +85,23 @@ final class BankFeed implements AutoCloseable {
             event-store-disk = "1mb"
             force-replicate = %s
             filter.rules = ["%s"]
+            scheduler.enable-table-across-nodes = %s
+            scheduler.region-threshold = 2
+            %s
             %s
             %s"""
                 .formatted(
                     memory,
                     hasKeylessTable(),
                     String.join("\", \"", rules),
-                    sliced ? "snapshot-rate = '1kb'\nsnapshot-slice = '400ms'" : "",
+                    spread == Scope.Spread.RANGES,
+                    byKey
+                        ? "sink.dispatchers = [{matcher = ['*.*'], partition = 'index-value'}]"
+                        : "",
+                    sliced
+                        ? "snapshot-rate = '%dkb'\nsnapshot-slice = '400ms'"
+                            .formatted(spreads ? 4 : 1)
+                        : "",
                     target.config()));
     arguments.addAll(
         List.of(
@@ -114,7 +134,7 @@ final class BankFeed implements AutoCloseable {
   /** Resumes it at full speed and with an end, by which it must have sent all that it owes. */
   void resumeUpTo(long ts) throws IOException {
     Path config = dir.resolve("feed.toml");
-    Files.writeString(config, Files.readString(config).replace("'1kb'", "'1mb'"));
+    Files.writeString(config, Files.readString(config).replaceAll("'[14]kb'", "'1mb'"));
     arguments.add("--target-ts=" + ts);
     resume();
   }
@@ -294,6 +314,9 @@ final class BankFeed implements AutoCloseable {
 
   private void submit(@Nullable Path from) {
     int parallelism = 1 + random.nextInt(MAX_PARALLELISM);
+    if (spread != Scope.Spread.NONE) {
+      parallelism = Math.max(parallelism, 1 + random.nextInt(MAX_PARALLELISM));
+    }
     String interval = 200 + 100 * random.nextInt(4) + "ms";
     job =
         rest.run(

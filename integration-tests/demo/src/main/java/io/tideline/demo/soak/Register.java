@@ -4,6 +4,7 @@ import static io.tideline.simulator.types.Columns.bigint;
 import static io.tideline.simulator.types.Columns.varchar;
 
 import io.tideline.simulator.SimulatedCluster;
+import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.DdlJob;
 import io.tideline.simulator.tidb.Rename;
 import io.tideline.simulator.tidb.Table;
@@ -52,6 +53,7 @@ final class Register implements Workload {
   private final Table guests;
   private final Table visits;
   private final Table spare;
+  private final Table aliases;
   private final Table vault;
 
   /** By table, the last digit of its ids. Tables that swap names or rows share one. */
@@ -76,7 +78,7 @@ final class Register implements Workload {
                 .partitionByRange("id", FIRST_PARTITION, TableSpec.MAXVALUE),
             2);
     spare = create(spec("spare", bigint("id")), 2);
-    create(spec("aliases", varchar("id", 20)), 3);
+    aliases = create(spec("aliases", varchar("id", 20)), 3);
     create(spec(ANNEX, bigint("id")), 4);
     vault = tikv.createTable(spec("vault", bigint("id")));
     for (Table table : kinds.keySet()) {
@@ -210,7 +212,7 @@ final class Register implements Workload {
 
   private void queueDdl(String name) {
     Table one = random.nextBoolean() ? people : guests;
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(15)) {
       case 0, 1, 2 ->
           plan(
               "swap " + people + " and " + guests,
@@ -250,13 +252,23 @@ final class Register implements Workload {
                           .reorganize(
                               List.of("p" + FIRST_PARTITION / 2, "p" + FIRST_PARTITION),
                               FIRST_PARTITION)));
-      default ->
+      case 10 ->
           plan(
-              "add and drop a column of " + one,
+              "add and drop a unique index",
               List.of(
-                  () -> one.ddl().addColumn(varchar(name, 20).defaultValue(name)),
-                  () -> one.ddl().dropColumn(name)));
+                  () -> aliases.ddl().alter(Alteration.addUniqueIndex(name, "badge")),
+                  () -> aliases.ddl().alter(Alteration.dropIndex(name))));
+      case 11, 12 -> planColumn(aliases, name);
+      default -> planColumn(one, name);
     }
+  }
+
+  private void planColumn(Table table, String name) {
+    plan(
+        "add and drop a column of " + table,
+        List.of(
+            () -> table.ddl().addColumn(varchar(name, 20).defaultValue(name)),
+            () -> table.ddl().dropColumn(name)));
   }
 
   private void plan(String what, List<Supplier<DdlJob>> jobs) {

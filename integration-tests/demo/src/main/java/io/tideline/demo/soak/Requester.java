@@ -39,7 +39,7 @@ final class Requester {
 
   Requester(SimulatedCluster tikv, String feedId, Register register, long seed, History history) {
     this.tikv = tikv;
-    key = "/tideline/feeds/" + feedId;
+    key = keyOf(feedId);
     this.register = register;
     this.history = history;
     random = Fault.random(seed, "requests");
@@ -49,6 +49,11 @@ final class Requester {
     return withAnnex
         ? List.of(database + ".*")
         : List.of(database + ".*", "!" + database + "." + Register.ANNEX);
+  }
+
+  /** How many requests a feed has had. */
+  static long count(SimulatedCluster tikv, String feedId) {
+    return parse(tikv.pdKeys().get(keyOf(feedId))).path("last").asLong();
   }
 
   void step() {
@@ -138,6 +143,10 @@ final class Requester {
               .add(ask.put("number", number).put("made_ts", madeTs).put("placed_ts", 0));
           return log.toString();
         });
+  }
+
+  private static String keyOf(String feedId) {
+    return "/tideline/feeds/" + feedId;
   }
 
   private static ObjectNode parse(@Nullable String log) {

@@ -73,6 +73,11 @@ public final class Soak implements Callable<Integer> {
   boolean slices;
 
   @Option(
+      names = "--spread",
+      description = "Cut tables into key ranges, and in Kafka give each key a partition.")
+  boolean spread;
+
+  @Option(
       names = "--sink-uri",
       paramLabel = "URI",
       description =
@@ -181,10 +186,10 @@ public final class Soak implements Callable<Integer> {
   private Outcome run(Rig rig, long seed) throws IOException {
     List<Fault> plan = Fault.plan(seed, faults, kill, rig.destination.cuts());
     if (slices || !Fault.hasHugeTransaction(seed)) {
-      return Trial.run(rig, seed, slices ? Fault.withoutArchive(plan) : plan, slices);
+      return Trial.run(rig, seed, slices ? Fault.withoutArchive(plan) : plan, slices, spread);
     }
     synchronized (hugeTransactions) {
-      return Trial.run(rig, seed, plan, false);
+      return Trial.run(rig, seed, plan, false, spread);
     }
   }
 
@@ -193,6 +198,7 @@ public final class Soak implements Callable<Integer> {
         + faults
         + (kill ? " --kill" : "")
         + (slices ? " --slices" : "")
+        + (spread ? " --spread" : "")
         + SinkUriFlag.replay(sinkUri)
         + (mysqld == null ? "" : " --mysqld " + mysqld);
   }

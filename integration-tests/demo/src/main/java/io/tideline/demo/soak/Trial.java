@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
 
@@ -25,13 +26,15 @@ final class Trial {
 
   private final Rig rig;
   private final long seed;
+  private final boolean spread;
   private final SimulatedCluster tikv;
   private final History history;
   private final List<String> problems = new CopyOnWriteArrayList<>();
   private final Map<String, Long> seen = new HashMap<>();
   private Verdict verdict = UNJUDGED;
 
-  private Trial(Rig rig, long seed, SimulatedCluster tikv) {
+  private Trial(Rig rig, long seed, boolean spread, SimulatedCluster tikv) {
+    this.spread = spread;
     this.rig = rig;
     this.seed = seed;
     this.tikv = tikv;
@@ -41,12 +44,14 @@ final class Trial {
   /**
    * @param sliced whether it is the {@link Register}, in place of the bank
    */
-  static Outcome run(Rig rig, long seed, List<Fault> plan, boolean sliced) throws IOException {
+  static Outcome run(Rig rig, long seed, List<Fault> plan, boolean sliced, boolean spread)
+      throws IOException {
     long began = System.nanoTime();
     Trial trial =
         new Trial(
             rig,
             seed,
+            spread,
             SimulatedCluster.builder()
                 .seed(seed)
                 .resolvedTsInterval(Duration.ofMillis(150))
@@ -77,9 +82,10 @@ final class Trial {
   }
 
   private void play(List<Fault> plan) throws Exception {
-    try (BankFeed feed = new BankFeed(rig, tikv, seed, false, history)) {
+    try (BankFeed feed = new BankFeed(rig, tikv, seed, false, spread, history)) {
       Bank bank =
           new Bank(tikv, seed, feed.target.databasePrefix(), feed.hasKeylessTable(), history);
+      splitForCuts(bank);
       long start = bank.expectExistingRows();
       rig.withJobManager(
           () -> {
@@ -124,14 +130,16 @@ final class Trial {
       require(
           history.counts().values().stream().mapToInt(n -> n).sum() >= plan.size(),
           "not every fault was injected");
-      judge(feed.target, bank, start, end);
+      countCuts(feed, 0);
+      judge(feed.target, bank, new Scope(start - 1, end, bank::isCaptured, feed.spread));
     }
   }
 
   private void playSliced(List<Fault> plan) throws Exception {
-    try (BankFeed feed = new BankFeed(rig, tikv, seed, true, history)) {
+    try (BankFeed feed = new BankFeed(rig, tikv, seed, true, spread, history)) {
       Register register = new Register(tikv, seed, feed.target.databasePrefix(), history);
       Requester requester = new Requester(tikv, feed.target.feedId(), register, seed, history);
+      splitForCuts(register);
       long start = tikv.now();
       rig.withJobManager(
           () -> {
@@ -150,7 +158,7 @@ final class Trial {
             });
       }
       require(tikv.gc().safePoint() > start, "GC never passed the feed's start");
-      Scope scope = new Scope(start - 1, end, (database, table) -> true);
+      Scope scope = new Scope(start - 1, end, (database, table) -> true, feed.spread);
       verdict =
           rig.whileDestinationIsUp(
               () ->
@@ -186,13 +194,14 @@ final class Trial {
     safePoint.collectAndCheck();
     seen.put("safe-point-checks", safePoint.checks());
     rig.withJobManager(feed::cancel);
+    countCuts(feed, requester.placed());
     long end = register.finish();
     rig.withJobManager(() -> feed.resumeUpTo(end));
     return end;
   }
 
-  private void judge(FeedTarget target, Bank bank, long start, long end) throws Exception {
-    Scope scope = new Scope(start - 1, end, bank::isCaptured);
+  private void judge(FeedTarget target, Bank bank, Scope scope) throws Exception {
+    long start = scope.startTs() + 1;
     verdict = rig.whileDestinationIsUp(() -> target.judge(tikv.ledger(), scope, bank.contents()));
     problems.addAll(verdict.problems());
     seen.putAll(target.seen());
@@ -214,6 +223,20 @@ final class Trial {
           "no change was committed");
     }
     keepHistoryOf(target);
+  }
+
+  private void splitForCuts(Workload workload) {
+    Random random = Fault.random(seed, "splits");
+    for (int round = 0; spread && round < 5; round++) {
+      workload.split(random);
+    }
+  }
+
+  /** The requests that the test has not made are the feed's own. */
+  private void countCuts(BankFeed feed, long made) {
+    if (spread) {
+      seen.put("cuts-and-merges", Requester.count(tikv, feed.target.feedId()) - made);
+    }
   }
 
   private void keepHistoryOf(FeedTarget target) throws Exception {

@@ -213,7 +213,8 @@ class SaslFromJarIT extends SimulatedFeedTest {
                       settings
                           .getMethod("parse", String.class, file)
                           .invoke(null, uri(feed.topic, login), file.getField("EMPTY").get(null)));
-          type.getMethod("write", long.class, Set.class).invoke(writer, 1L, Set.of());
+          type.getMethod("write", long.class, Set.class, Set.class)
+              .invoke(writer, 1L, Set.of(), Set.of());
           return (AutoCloseable) writer;
         });
   }

@@ -45,6 +45,8 @@ final class Loader {
   private static final Pattern HIDDEN = Pattern.compile("(?:^|/)[._]");
 
   /** One table's schema files and rows, by version. */
+  private record Statement(String path, long version, long checkpointTs) {}
+
   private static final class Table {
     final NavigableMap<Long, SchemaFile> schemas = new TreeMap<>();
 
@@ -65,6 +67,7 @@ final class Loader {
   private final Map<String, Long> checksums = new HashMap<>();
   private final Set<String> malformed = new LinkedHashSet<>();
   private final Set<String> late = new LinkedHashSet<>();
+  private final List<Statement> belowCheckpoint = new ArrayList<>();
   private long checkpointTs;
   private long checkpoints;
 
@@ -152,6 +155,10 @@ final class Loader {
     reportUnindexed();
     malformed.forEach(check::malformed);
     late.forEach(check::late);
+    // Of a commit's several statements, only the last has its ts for a version.
+    belowCheckpoint.stream()
+        .filter(one -> check.commitTsOf(one.version) <= one.checkpointTs)
+        .forEach(one -> check.late(one.path + " came after the checkpoint " + one.checkpointTs));
     for (Table table : tables.values()) {
       table.files.forEach(
           (version, files) -> {
@@ -238,7 +245,7 @@ final class Loader {
       if (version < table.promised) {
         late.add(path + " came after the schema file of version " + table.promised);
       } else if (version <= checkpointTs && !schema.query().isEmpty()) {
-        late.add(path + " came after the checkpoint " + checkpointTs);
+        belowCheckpoint.add(new Statement(path, version, checkpointTs));
       }
     } catch (JsonProcessingException | IllegalArgumentException e) {
       malformed.add(path + " " + e.getMessage());

@@ -8,14 +8,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The guarantees about where and when messages arrive. */
 final class OrderCheckers {
-  private record Table(String database, String name) {}
+  private record Table(String database, String name, String key) {}
 
-  private record Lane(String database, String lowerCaseTable, int partition) {
-    static Lane of(Message m) {
-      return new Lane(m.database(), m.table().toLowerCase(Locale.ROOT), m.partition());
+  /**
+   * @param key empty for all of the table
+   */
+  private record Lane(String database, String lowerCaseTable, int partition, String key) {
+    static Lane of(Message m, boolean perKey) {
+      return new Lane(
+          m.database(), m.table().toLowerCase(Locale.ROOT), m.partition(), perKey ? keyOf(m) : "");
     }
   }
 
@@ -26,12 +33,23 @@ final class OrderCheckers {
 
   private OrderCheckers() {}
 
-  /** Per table name and partition, commit ts ascends, and a DDL follows the rows of its own ts. */
-  static void commitOrder(List<Message> rowsAndDdl, Faults faults) {
-    Map<Lane, Message> furthest = new HashMap<>();
+  /**
+   * Per table name and partition, commit ts ascends, and a DDL follows the rows of its own ts.
+   *
+   * @param perKey whether rows with different keys may pass each other, though no DDL
+   */
+  static void commitOrder(List<Message> rowsAndDdl, boolean perKey, Faults faults) {
+    Map<Lane, Message> ofTable = new HashMap<>();
+    Map<Lane, Message> ofKey = new HashMap<>();
+    Map<Lane, Message> ddl = new HashMap<>();
+    BinaryOperator<Message> later = BinaryOperator.maxBy(COMMIT_ORDER);
     for (Message m : rowsAndDdl) {
+      Lane table = Lane.of(m, false);
+      Message any = ofTable.merge(table, m, later);
       Message ahead =
-          furthest.merge(Lane.of(m), m, (a, b) -> COMMIT_ORDER.compare(a, b) > 0 ? a : b);
+          m.kind() == Kind.DDL
+              ? ddl.merge(table, any, later)
+              : later.apply(ofKey.merge(Lane.of(m, perKey), m, later), ddl.getOrDefault(table, m));
       if (COMMIT_ORDER.compare(ahead, m) > 0) {
         faults.add(Fault.OUT_OF_ORDER, () -> m.describe() + " follows " + ahead.describe());
       }
@@ -43,14 +61,14 @@ final class OrderCheckers {
    * whose they are. A change that several transactions made at one commit ts is late only if it is
    * late for all of them, and moves them on only with its last copy.
    */
-  static void transactionOrder(Comparison comparison, Faults faults) {
+  static void transactionOrder(Comparison comparison, boolean perKey, Faults faults) {
     Map<Transaction, Operation> reached = new HashMap<>();
     for (Comparison.Match match : comparison.matched) {
       Message m = match.message();
       Operation operation = match.event().heading().operation();
       boolean late = m.kind() == Kind.ROW;
       for (long startTs : match.startTs()) {
-        Transaction transaction = new Transaction(Lane.of(m), startTs, m.commitTs());
+        Transaction transaction = new Transaction(Lane.of(m, perKey), startTs, m.commitTs());
         if (reached.getOrDefault(transaction, operation).compareTo(operation) <= 0) {
           late = false;
           if (match.lastCopy() || match.startTs().size() == 1) {
@@ -66,14 +84,16 @@ final class OrderCheckers {
     }
   }
 
-  /** DDL goes to partition 0, and a table's rows all go to one partition. */
-  static void onePartitionPerTable(List<Message> rowsAndDdl, Faults faults) {
+  /** DDL goes to partition 0, and the rows of a table, or of each key, all go to one partition. */
+  static void onePartition(List<Message> rowsAndDdl, boolean perKey, Faults faults) {
     Map<Table, Integer> homes = new HashMap<>();
     for (Message m : rowsAndDdl) {
       int home =
           m.kind() == Kind.DDL
               ? 0
-              : homes.computeIfAbsent(new Table(m.database(), m.table()), unused -> m.partition());
+              : homes.computeIfAbsent(
+                  new Table(m.database(), m.table(), perKey ? keyOf(m) : ""),
+                  unused -> m.partition());
       if (m.partition() != home) {
         faults.add(Fault.WRONG_PARTITION, () -> m.describe() + " belongs in partition " + home);
       }
@@ -91,5 +111,10 @@ final class OrderCheckers {
         faults.add(Fault.BEHIND_WATERMARK, () -> m.describe() + " follows " + mark.describe());
       }
     }
+  }
+
+  private static String keyOf(Message m) {
+    Map<String, @Nullable String> row = m.after() != null ? m.after() : m.before();
+    return row == null ? "" : Objects.requireNonNullElse(row.get("id"), "");
   }
 }

@@ -33,7 +33,8 @@ public final class Validators {
         scope,
         messages,
         faults,
-        rowsAndDdl -> OrderCheckers.onePartitionPerTable(rowsAndDdl, faults));
+        rowsAndDdl ->
+            OrderCheckers.onePartition(rowsAndDdl, scope.spread() != Scope.Spread.NONE, faults));
   }
 
   /**
@@ -57,8 +58,9 @@ public final class Validators {
     ContentCheckers.nothingAltered(comparison, faults);
     ContentCheckers.nothingTwice(comparison, faults);
     ContentCheckers.nothingInvented(comparison, faults);
-    OrderCheckers.commitOrder(rowsAndDdl, faults);
-    OrderCheckers.transactionOrder(comparison, faults);
+    boolean perKey = scope.spread() == Scope.Spread.RANGES;
+    OrderCheckers.commitOrder(rowsAndDdl, perKey, faults);
+    OrderCheckers.transactionOrder(comparison, perKey, faults);
     placement.accept(rowsAndDdl);
     OrderCheckers.watermarksHold(judged, faults);
     return faults.verdict(

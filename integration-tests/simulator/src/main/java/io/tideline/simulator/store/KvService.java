@@ -154,7 +154,8 @@ public final class KvService extends TikvGrpc.TikvImplBase {
   }
 
   private Errorpb.@Nullable Error refusal(Context context, List<ByteString> keys) {
-    if (stores.busyReads.take()) {
+    int threshold = context.getBusyThresholdMs();
+    if (stores.busyReads.take() || (threshold > 0 && stores.readWaitMillis > threshold)) {
       return Regions.busy();
     }
     if (context.getPeer().getStoreId() != store) {

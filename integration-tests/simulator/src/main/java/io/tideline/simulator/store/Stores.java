@@ -10,6 +10,9 @@ public final class Stores {
   public final Set<Integer> down = new HashSet<>();
   public final Countdown busyReads = new Countdown();
 
+  /** What a store expects a read to wait for a thread. */
+  public int readWaitMillis;
+
   /** Scans that meet a lock and void their page, instead of reporting it in a pair. */
   public final Countdown voidedPages = new Countdown();
 
