@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One feed's prefix. */
 final class StorageDestination implements Destination {
@@ -74,6 +75,11 @@ final class StorageDestination implements Destination {
           TableInfo info = TableInfo.parse(table.json());
           return layout.tableDirectory(table.database(), info.name(), info.id()) + "/";
         });
+  }
+
+  @Override
+  public @Nullable String refusalOfRanges() {
+    return null;
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** {@code blackhole://}: decodes every row and discards it, to try a cluster or to size a job. */
 public final class Blackhole implements DestinationFactory {
@@ -48,6 +49,11 @@ public final class Blackhole implements DestinationFactory {
     @Override
     public Review check(Collection<TableDefinition> tables, Duration gcTtl) {
       return new Review(List.of(), "TARGET", table -> "discarded");
+    }
+
+    @Override
+    public @Nullable String refusalOfRanges() {
+      return null;
     }
 
     @Override

@@ -47,7 +47,7 @@ public interface Destination {
    * Why it cannot take a table's changes in key ranges, with no order among them; null if it can.
    */
   default @Nullable String refusalOfRanges() {
-    return null;
+    return name() + " needs a table's changes in commit order";
   }
 
   /** Whether several subtasks write a table's changes, each those of some partitions. */

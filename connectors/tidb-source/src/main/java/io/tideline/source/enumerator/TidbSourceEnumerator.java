@@ -288,7 +288,7 @@ public final class TidbSourceEnumerator
             .listener()
             .noting(
                 Failures.permanent(
-                    "%s is read in key ranges, and %s. Resume the feed with its former settings and without scheduler.enable-table-across-nodes, and change them once query shows no range."
+                    "%s is read in key ranges, and %s. Resume the feed with its former settings and without scheduler.enable-table-across-nodes, and change them when it has caught up and run for two minutes."
                         .formatted(Names.tableOf(next.change().name()), refusal)));
       }
     }

@@ -100,7 +100,7 @@ final class BankFeed implements AutoCloseable {
                         : "",
                     sliced
                         ? "snapshot-rate = '%dkb'\nsnapshot-slice = '400ms'"
-                            .formatted(spreads ? 4 : 1)
+                            .formatted(spreads ? 16 : 1)
                         : "",
                     target.config()));
     arguments.addAll(
@@ -134,7 +134,7 @@ final class BankFeed implements AutoCloseable {
   /** Resumes it at full speed and with an end, by which it must have sent all that it owes. */
   void resumeUpTo(long ts) throws IOException {
     Path config = dir.resolve("feed.toml");
-    Files.writeString(config, Files.readString(config).replaceAll("'[14]kb'", "'1mb'"));
+    Files.writeString(config, Files.readString(config).replaceAll("'16?kb'", "'1mb'"));
     arguments.add("--target-ts=" + ts);
     resume();
   }

@@ -4,9 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tideline.harness.Loopback;
 import io.tideline.harness.kafka.RawTopic;
 import io.tideline.harness.validate.Message;
+import io.tideline.simulator.tidb.Alteration;
 import io.tideline.simulator.tidb.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -99,7 +105,7 @@ class RequestsIT extends OperatedFeedTest {
 
   @Test
   void aJobWithoutARecordKeepsItsNewFilterUntilItsArgumentsChange() throws Exception {
-    feed.config(ONLY_ORDERS).start(1);
+    feed.config(ONLY_ORDERS + "\ntable-metrics = true").start(1);
     assertDelivered((database, table) -> table.equals("orders"));
     String[] update =
         on("update", "--pd=" + cluster.pdAddresses(), config(BOTH), "--no-confirm", "--json");
@@ -109,7 +115,9 @@ class RequestsIT extends OperatedFeedTest {
     feed.restore(feed.stopWithSavepoint(), 2);
     insert(stock, 20, 25).commit();
     assertDelivered();
-
+    feed.await(
+        "the table's own metric",
+        () -> stack.rest.metric(feed.job(), ".table.shop_stock.rows").equals(List.of("5")));
     feed.config("filter.rules = ['shop.stock']").restore(feed.stopWithSavepoint(), 1);
     long changed = insert(stock, 30, 31).insert(orders, 99, "unsent").commit();
     feed.awaitWatermark(changed);
@@ -146,5 +154,48 @@ class RequestsIT extends OperatedFeedTest {
     feed.awaitWatermark(cluster.now());
     assertThat(feed.rows()).hasSize(20_000 + 70);
     tideline.call(on("remove", "--no-confirm")).ok();
+  }
+
+  @Test
+  void checkSaysHowEachTableIsSpreadAndTheExporterForgetsARemovedFeed() throws Exception {
+    cluster.faults().splitAt(orders, 25);
+    cluster.faults().splitAt(stock, 10);
+    stock.ddl().alter(Alteration.addUniqueIndex("one", "note")).finish();
+    String spread =
+        config(
+            "scheduler = {enable-table-across-nodes = true, region-threshold = 2}\n"
+                + "sink.dispatchers = [{matcher = ['*.*'], partition = 'index-value'}]");
+    assertThat(
+            tideline
+                .call("check", "--pd=" + cluster.pdAddresses(), "--sink-uri=" + sinkUri(), spread)
+                .ok()
+                .out())
+        .containsPattern("`orders` .* by key range and partition; order per key")
+        .containsPattern("`stock` .* by partition; order per partition")
+        .contains("`shop`.`stock` is not cut into key ranges");
+
+    String address = Loopback.HOST + ":" + Loopback.freePort();
+    ExecutorService exporter = Executors.newSingleThreadExecutor();
+    Future<?> serving =
+        exporter.submit(
+            () ->
+                tideline.call("safepoints", "--pd=" + cluster.pdAddresses(), "--serve=" + address));
+    try {
+      follow(tideline.call(create("--json", spread)));
+      assertThat(scrape(address))
+          .contains(
+              "tideline_feeds 1\n", "{job_name=\"Tideline_" + feed.id.replace('-', '_') + "\"} ");
+      tideline.call(on("remove", "--no-confirm")).ok();
+      assertThat(scrape(address)).contains("tideline_feeds 0\n").doesNotContain("job_name");
+    } finally {
+      serving.cancel(true);
+      exporter.shutdown();
+    }
+  }
+
+  private static String scrape(String address) throws IOException {
+    try (InputStream in = URI.create("http://" + address + "/metrics").toURL().openStream()) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    }
   }
 }

@@ -54,6 +54,27 @@ class ValidatorsTest {
   }
 
   @Test
+  void inKeyRangesOtherKeysMayPassButNeitherTheSameKeyNorADdl() {
+    Scope ranges = new Scope(SCOPE.startTs(), SCOPE.endTs(), SCOPE.tables(), Scope.Spread.RANGES);
+    topic.remove(mark);
+    swap(first, second);
+    swap(delete, insert);
+    assertThat(Validators.check(ledger, ranges, topic).problems()).isEmpty();
+
+    for (List<Message> pair :
+        List.of(List.of(second, update), List.of(delete, alter), List.of(alter, last))) {
+      swap(pair.get(0), pair.get(1));
+      assertThat(Validators.check(ledger, ranges, topic).outOfOrder()).isPositive();
+      swap(pair.get(0), pair.get(1));
+    }
+    replace(update, row(1, "a", 40, update.before(), update.after()));
+    assertThat(Validators.check(ledger, ranges, topic).problems())
+        .singleElement()
+        .asString()
+        .contains("belongs in partition 0");
+  }
+
+  @Test
   void updateBeforeDelete() {
     swap(delete, update);
     assertFaults(6, 6, 0, 0, 1, "out of order: DELETE");
