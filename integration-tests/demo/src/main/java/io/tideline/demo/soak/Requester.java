@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks a running feed for one thing after another, and notes where the feed places each. */
 final class Requester {
-  private static final int STEPS_BETWEEN = 12;
+
   private static final int IDLE = 0;
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String NO_REQUESTS =
@@ -24,6 +24,8 @@ final class Requester {
 
   private final SimulatedCluster tikv;
   private final String key;
+  private final int stepsBetween;
+  private final long leastRate;
   private final Register register;
   private final Random random;
   private final History history;
@@ -37,7 +39,18 @@ final class Requester {
 
   private long placed;
 
-  Requester(SimulatedCluster tikv, String feedId, Register register, long seed, History history) {
+  /**
+   * @param brisk whether loads are short and few, which leaves time to cut the tables
+   */
+  Requester(
+      SimulatedCluster tikv,
+      String feedId,
+      Register register,
+      long seed,
+      boolean brisk,
+      History history) {
+    stepsBetween = brisk ? 40 : 12;
+    leastRate = brisk ? 16 << 10 : 1 << 10;
     this.tikv = tikv;
     key = keyOf(feedId);
     this.register = register;
@@ -57,10 +70,11 @@ final class Requester {
   }
 
   void step() {
-    if (isIdle() && random.nextInt(STEPS_BETWEEN) == 0) {
+    if (isIdle() && random.nextInt(stepsBetween) == 0) {
       switch (random.nextInt(5)) {
         case 0, 1 -> toggleAnnex();
-        case 2 -> ask(JSON.createObjectNode().put("rate", 1024L << random.nextInt(3)), ts -> {});
+        case 2 ->
+            ask(JSON.createObjectNode().put("rate", leastRate << random.nextInt(3)), ts -> {});
         default -> backfill();
       }
     }

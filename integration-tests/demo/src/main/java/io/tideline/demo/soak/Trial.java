@@ -138,7 +138,8 @@ final class Trial {
   private void playSliced(List<Fault> plan) throws Exception {
     try (BankFeed feed = new BankFeed(rig, tikv, seed, true, spread, history)) {
       Register register = new Register(tikv, seed, feed.target.databasePrefix(), history);
-      Requester requester = new Requester(tikv, feed.target.feedId(), register, seed, history);
+      Requester requester =
+          new Requester(tikv, feed.target.feedId(), register, seed, spread, history);
       splitForCuts(register);
       long start = tikv.now();
       rig.withJobManager(
