@@ -50,7 +50,9 @@ final class RowPool {
   private final MysqlSettings settings;
   private final Workers workers;
   private long bytes;
-  private int streams;
+
+  /** Transactions of changes, each until its lanes are free again. */
+  private int underWay;
 
   RowPool(RowTransactions transactions, MysqlSettings settings, Workers workers) {
     this.transactions = transactions;
@@ -91,9 +93,9 @@ final class RowPool {
     return table.bytes == 0 && table.busy.isEmpty();
   }
 
-  /** Whether no transaction is under way, not even one that has written all its rows. */
+  /** Whether no transaction is under way, so that every table {@link #isEmpty is empty} too. */
   synchronized boolean isIdle() {
-    return bytes == 0 && streams == 0;
+    return bytes == 0 && underWay == 0;
   }
 
   synchronized boolean isFull() {
@@ -132,7 +134,7 @@ final class RowPool {
       }
       table.busy.addAll(taken);
       long openTs = rows.get(rows.size() - 1).commitTs() == table.openTs ? table.openTs : 0;
-      streams += openTs == 0 ? 0 : 1;
+      underWay++;
       workers.submit(
           slot -> {
             if (openTs == 0) {
@@ -141,7 +143,7 @@ final class RowPool {
             } else {
               transactions.stream(slot, writer, rows, written -> more(table, openTs, written));
             }
-            return finish(table, writer, taken, openTs != 0);
+            return finish(table, writer, taken);
           });
     }
   }
@@ -175,10 +177,9 @@ final class RowPool {
     return rows;
   }
 
-  private synchronized boolean finish(
-      Table table, TableWriter writer, List<Integer> queues, boolean streamed) {
+  private synchronized boolean finish(Table table, TableWriter writer, List<Integer> queues) {
     queues.forEach(table.busy::remove);
-    streams -= streamed ? 1 : 0;
+    underWay--;
     schedule(table, writer);
     notifyAll();
     return true;

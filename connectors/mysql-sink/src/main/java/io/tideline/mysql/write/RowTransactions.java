@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.metrics.MetricGroup;
 
 /** The target's transactions that write rows, each with the progress that it makes. Thread-safe. */
-final class RowTransactions {
+class RowTransactions {
   /** Hands over the rest of a transaction that is too large for the heap. */
   interface Rest {
     /** Empty at its end. */

@@ -184,6 +184,11 @@ final class TargetWriter implements AutoCloseable {
     }
     list(waiting);
     list(listed.keySet());
+    if (!listed.keySet().containsAll(waiting)) {
+      // Another name's DDL would not wait for that backlog.
+      throw new IllegalStateException(
+          "A table's backlog is not listed in the target. The job restarts; report this.");
+    }
     queues.keySet().retainAll(waiting);
     if (!begunSlices.isEmpty()) {
       control.commitOnce(true, session -> NameRow.beginSlices(session, feed.id(), begunSlices));
