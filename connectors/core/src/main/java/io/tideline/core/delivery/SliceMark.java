@@ -27,10 +27,14 @@ public record SliceMark(Kind kind, List<Handles> replaced) {
     /** The slice's rows are all sent, and the table still lacks others. A restore may repeat it. */
     ENDS_PARTIAL,
     /** The same, and the table lacks no rows. */
-    ENDS_WHOLE
+    ENDS_WHOLE,
+    /** A request has taken the table out of the filter. Any load of it ends here. */
+    LEAVES
   }
 
   public static final SliceMark BEGINS = new SliceMark(Kind.BEGINS, List.of());
+
+  public static final SliceMark LEAVES = new SliceMark(Kind.LEAVES, List.of());
 
   public static SliceMark read(DataInput in) throws IOException {
     return new SliceMark(Kind.values()[in.readByte()], Fields.readList(SliceMark::readHandles, in));

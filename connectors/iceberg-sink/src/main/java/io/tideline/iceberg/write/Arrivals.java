@@ -28,7 +28,7 @@ record Arrivals(Reloads reloads) implements FlatMapFunction<ChangeBatch, Arrival
     SliceMark slice = batch.slice();
     if (SliceMark.BEGINS.equals(slice)) {
       entries.add(new Entry.Slice(batch.completeThrough()));
-    } else if (slice != null && !batch.existing()) {
+    } else if (slice != null && !batch.existing() && !SliceMark.LEAVES.equals(slice)) {
       entries.add(
           new Entry.SliceEnd(
               batch.completeThrough(),
@@ -59,6 +59,10 @@ record Arrivals(Reloads reloads) implements FlatMapFunction<ChangeBatch, Arrival
       }
     }
     out.collect(new Arrival(batch.name(), entries, batch.completeThrough()));
+    if (SliceMark.LEAVES.equals(slice)) {
+      // The table would otherwise pass for idle, and get the tags of later syncpoints.
+      out.collect(new Arrival(batch.name(), List.of(), Arrival.LEFT));
+    }
   }
 
   private static Entry.Kind kindOf(

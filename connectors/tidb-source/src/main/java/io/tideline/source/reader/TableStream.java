@@ -432,7 +432,8 @@ final class TableStream {
         errand instanceof Errand.Backfill backfill
             ? split.load().withBackfill(backfill.rows(), change.commitTs())
             : split.load().after(change, List.of()));
-    return new TableBatch(split.name(), previous, rows, null, releasedTs);
+    SliceMark mark = errand instanceof Errand.Leave ? SliceMark.LEAVES : null;
+    return new TableBatch(split.name(), previous, rows, null, releasedTs, mark);
   }
 
   private void moveTo(SchemaChange change, TableLoad load) {

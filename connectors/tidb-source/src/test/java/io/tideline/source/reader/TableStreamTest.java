@@ -10,6 +10,7 @@ import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.key.RecordKeys;
 import io.tideline.source.event.TableBatch;
 import io.tideline.source.split.DdlBarrier;
+import io.tideline.source.split.Errand;
 import io.tideline.source.split.Handover;
 import io.tideline.source.split.KeySpans;
 import io.tideline.source.split.Need;
@@ -121,6 +122,19 @@ class TableStreamTest {
     pulling.get(1L).onResolved(30);
 
     assertThat(drain(LATE)).containsExactly("row 20", "change 20", "row 21");
+  }
+
+  @Test
+  void aTableThatLeavesTheFilterSaysSoBehindItsLastRows() {
+    start(1L);
+    write(1, 15, 1);
+    write(1, 25, 1);
+    feed.add(
+        new ScheduledChange(new SchemaChange("t", 20, null, null), List.of(), new Errand.Leave()));
+    pulling.get(1L).onResolved(30);
+
+    assertThat(drain(LATE)).containsExactly("row 15", "LEAVES 20");
+    assertThat(pulling).isEmpty();
   }
 
   @Test
