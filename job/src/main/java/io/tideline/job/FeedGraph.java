@@ -80,6 +80,11 @@ final class FeedGraph implements DestinationSink.Coordinator {
   }
 
   @Override
+  public boolean spreadsTables() {
+    return source.cutting().isOn();
+  }
+
+  @Override
   public <R> void listenTo(
       DataStream<R> reports, Confirmation.Reader<R> reader, DestinationControl.Factory control) {
     progress

@@ -138,7 +138,7 @@ final class KafkaDestination implements Destination {
     KafkaTarget target = new KafkaTarget(settings, feed.id(), feed.epoch(), topics.batchBytes());
     MessageFormats formats = new MessageFormats(settings, feed, topics);
     return (batches, coordinator) -> {
-      if (Spreader.suits(settings) && batches.getParallelism() != 1) {
+      if (coordinator.spreadsTables() && Spreader.suits(settings)) {
         write(
             Spreader.spread(batches, formats),
             context -> new ParcelEncoder(formats),

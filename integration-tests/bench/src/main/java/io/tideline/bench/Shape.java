@@ -17,6 +17,7 @@ record Shape(Layout layout, int parallelism, int partitions, boolean ranges) {
     return (partitions > 1
             ? "sink.dispatchers = [{matcher = ['*.*'], partition = 'index-value'}]\n"
             : "")
-        + (ranges ? "scheduler = {enable-table-across-nodes = true, region-threshold = 2}\n" : "");
+        + (parallelism > 1 ? "scheduler.enable-table-across-nodes = true\n" : "")
+        + (ranges ? "scheduler.region-threshold = 2\n" : "");
   }
 }

@@ -40,7 +40,7 @@ class SpreadIT extends SimulatedFeedTest {
 
   @Test
   void eachPartitionKeepsItsOrderThroughDdlAndARescale() throws Exception {
-    feed.config(BY_KEY).start(3);
+    feed.config(BY_KEY + "scheduler.enable-table-across-nodes = true").start(3);
     updateAll();
     orders.ddl().addColumn(Columns.varchar("extra", 10)).finish();
     updateAll();

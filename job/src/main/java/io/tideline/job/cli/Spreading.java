@@ -31,7 +31,7 @@ record Spreading(List<String> by, String order) {
           "%s is not cut into key ranges: that needs a clustered primary key, and no other unique key."
               .formatted(name));
     }
-    boolean byPartition = output.destination().spreadsByPartition(table);
+    boolean byPartition = cutting.isOn() && output.destination().spreadsByPartition(table);
     List<String> by = new ArrayList<>();
     if (cut) {
       by.add("key range");

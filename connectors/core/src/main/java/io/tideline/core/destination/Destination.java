@@ -50,7 +50,7 @@ public interface Destination {
     return name() + " needs a table's changes in commit order";
   }
 
-  /** Whether several subtasks write a table's changes, each those of some partitions. */
+  /** Whether on request several subtasks write a table's changes, each those of some partitions. */
   default boolean spreadsByPartition(TableDefinition table) {
     return false;
   }

@@ -14,6 +14,9 @@ public interface DestinationSink {
      */
     DataStream<Long> globalCheckpoints();
 
+    /** Whether the feed asks to spread each table over the subtasks, at the cost of a shuffle. */
+    boolean spreadsTables();
+
     /** Ends the graph with the GC coordinator. Call it once, wherever the reports arise. */
     <R> void listenTo(
         DataStream<R> reports, Confirmation.Reader<R> reader, DestinationControl.Factory control);

@@ -86,7 +86,7 @@ final class BankFeed implements AutoCloseable {
             force-replicate = %s
             filter.rules = ["%s"]
             scheduler.enable-table-across-nodes = %s
-            scheduler.region-threshold = 2
+            scheduler.region-threshold = %d
             %s
             %s
             %s"""
@@ -94,7 +94,8 @@ final class BankFeed implements AutoCloseable {
                     memory,
                     hasKeylessTable(),
                     String.join("\", \"", rules),
-                    spread == Scope.Spread.RANGES,
+                    spreads,
+                    spread == Scope.Spread.RANGES ? 2 : Integer.MAX_VALUE,
                     byKey
                         ? "sink.dispatchers = [{matcher = ['*.*'], partition = 'index-value'}]"
                         : "",
