@@ -28,13 +28,14 @@ class FaultsIT {
         .matches("committed=([1-9]\\d*) delivered=\\1 missing=0 duplicated=0 out-of-order=0");
   }
 
+  @Tag("long")
   @Test
-  void twoSeedsKeepThemThroughSlicesRequestsAndCutTables() throws Exception {
-    assertThat(soak(0, "--slices", "--spread", "--seeds", "2", "--faults", "10"))
+  void twoSeedsKeepThemThroughSlicesAndRequests() throws Exception {
+    assertThat(soak(0, "--slices", "--seeds", "2", "--faults", "10"))
         .contains("2 of 2 seeds passed.")
         .anyMatch(
             line ->
-                line.matches("Seen: .*cuts-and-merges=[1-9].*requests=[1-9].* slices=[1-9]\\d+"));
+                line.matches("Seen: .*requests=[1-9].* slices=[1-9]\\d+"));
   }
 
   @Tag("long")
@@ -42,6 +43,15 @@ class FaultsIT {
   @ValueSource(strings = {"iceberg://", "file://"})
   void fourSeedsKeepEveryGuaranteeInALake(String sinkUri) throws Exception {
     assertThat(soak(0, "--seeds", "4", "--sink-uri", sinkUri)).contains("4 of 4 seeds passed.");
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(strings = {"kafka://", "file://"})
+  void fourSeedsKeepThemWithTheirTablesSpread(String sinkUri) throws Exception {
+    assertThat(soak(0, "--spread", "--seeds", "4", "--sink-uri", sinkUri))
+        .contains("4 of 4 seeds passed.")
+        .anyMatch(line -> line.matches("Seen: .*cuts-and-merges=[1-9].*"));
   }
 
   @Test
