@@ -33,9 +33,7 @@ class FaultsIT {
   void twoSeedsKeepThemThroughSlicesAndRequests() throws Exception {
     assertThat(soak(0, "--slices", "--seeds", "2", "--faults", "10"))
         .contains("2 of 2 seeds passed.")
-        .anyMatch(
-            line ->
-                line.matches("Seen: .*requests=[1-9].* slices=[1-9]\\d+"));
+        .anyMatch(line -> line.matches("Seen: .*requests=[1-9].* slices=[1-9]\\d+"));
   }
 
   @Tag("long")
