@@ -89,11 +89,16 @@ public final class RowBlock implements Iterable<RawRow> {
 
   /** Of a sorted block, the rows committed at or below {@code commitTs}. */
   public RowBlock upTo(long commitTs) {
-    if (isEmpty() || new RowCursor(bytes, lastAt).commitTs() <= commitTs) {
+    return below(Position.afterRowsAt(commitTs));
+  }
+
+  /** Of a sorted block, the rows below a position. */
+  public RowBlock below(Position end) {
+    if (isEmpty() || new RowCursor(bytes, lastAt).compareTo(end) < 0) {
       return this;
     }
     RowCursor row = cursor();
-    while (row.commitTs() <= commitTs) {
+    while (row.compareTo(end) < 0) {
       row.advance();
     }
     return wrap(Arrays.copyOf(bytes, row.offset()));

@@ -114,7 +114,7 @@ public final class RowCursor implements Comparable<RowCursor> {
     return test.test(bytes, at + HEADER_BYTES + Position.KEY_OFFSET, positionEnd(), commitTs);
   }
 
-  Position position() {
+  public Position position() {
     return Position.fromBytes(Arrays.copyOfRange(bytes, at + HEADER_BYTES, positionEnd()));
   }
 

@@ -1,5 +1,7 @@
 package io.tideline.state.store;
 
+import java.nio.file.StandardOpenOption;
+import java.nio.channels.FileChannel;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -32,7 +34,7 @@ final class BlockFiles {
   /**
    * @param living covers the keys that are not known to be deleted
    */
-  private record Kept(Path path, long bytes, Span living) {}
+  private record Kept(Path path, Span living) {}
 
   private final Path directory;
   private final NavigableMap<byte[], Kept> byFirstKey =
@@ -46,6 +48,10 @@ final class BlockFiles {
 
   static boolean isAddress(byte[] value) {
     return value.length == ADDRESS_BYTES;
+  }
+
+  static int lengthAt(byte[] address) {
+    return ByteBuffer.wrap(address).getInt(2 * Long.BYTES);
   }
 
   long bytes() {
@@ -73,7 +79,7 @@ final class BlockFiles {
       }
     }
     bytes.addAndGet(offset);
-    byFirstKey.put(keys.start(), new Kept(pathOf(number), offset, keys));
+    byFirstKey.put(keys.start(), new Kept(pathOf(number), keys));
     return addresses;
   }
 
@@ -91,6 +97,15 @@ final class BlockFiles {
     }
   }
 
+  /** Ends a file before this block, whose key must not have been discarded yet. */
+  void truncateAt(byte[] address) throws IOException {
+    ByteBuffer fields = ByteBuffer.wrap(address);
+    try (FileChannel file = FileChannel.open(pathOf(fields.getLong()), StandardOpenOption.WRITE)) {
+      long before = file.size();
+      bytes.addAndGet(file.truncate(fields.getLong()).size() - before);
+    }
+  }
+
   /** A log's keys are deleted from its two ends, so what is left of a file is one span. */
   void onDeleted(Span keys) throws IOException {
     for (Map.Entry<byte[], Kept> entry :
@@ -99,10 +114,11 @@ final class BlockFiles {
       Span living = file.living.trimmedBy(keys);
       if (living.isEmpty()) {
         byFirstKey.remove(entry.getKey());
-        Files.delete(file.path);
-        bytes.addAndGet(-file.bytes);
+        long size = Files.size(file.path);
+Files.delete(file.path);
+bytes.addAndGet(-size);
       } else {
-        byFirstKey.put(entry.getKey(), new Kept(file.path, file.bytes, living));
+        byFirstKey.put(entry.getKey(), new Kept(file.path, living));
       }
     }
   }

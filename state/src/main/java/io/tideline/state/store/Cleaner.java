@@ -60,6 +60,11 @@ final class Cleaner implements AutoCloseable {
     deletion.add(span);
   }
 
+  /** Deletes all that has been discarded, on the caller's thread. */
+  void deleteNow() {
+    deletion.runBatch();
+  }
+
   long fetched() {
     return deletion.fetched.get();
   }
@@ -96,7 +101,8 @@ final class Cleaner implements AutoCloseable {
     private final String name;
     private final BooleanSupplier due;
     private final Consumer<List<Span>> work;
-    private List<Span> waiting = new ArrayList<>();
+    private final Object working = new Object();
+private List<Span> waiting = new ArrayList<>();
     private long batches;
     private long busyNanos;
 
@@ -149,7 +155,13 @@ final class Cleaner implements AutoCloseable {
       }
     }
 
-    private long runBatch() {
+    long runBatch() {
+      synchronized (working) {
+        return runWaiting();
+      }
+    }
+
+    private long runWaiting() {
       List<Span> batch = fetch();
       if (batch.isEmpty()) {
         return 0;

@@ -1,4 +1,6 @@
 package io.tideline.state.store;
+import java.util.stream.Collectors;
+import java.util.Map;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,8 +33,17 @@ public final class EventStore implements AutoCloseable {
     /** Guarded by the store's monitor. */
     private long heapBytes;
 
-    /** Runs on the I/O thread. If it fails, the contents stay on the heap. */
-    abstract void spillTo(SpillFile file);
+    /**
+     * Runs on the I/O thread, and returns whether there was room for all. What is not written stays
+     * on the heap.
+     */
+    abstract boolean spillTo(SpillFile file);
+
+    /**
+     * Drops half of the contents or more, which TiKV must then send again. Runs on the I/O thread,
+     * and returns whether there were any.
+     */
+    abstract boolean shed();
   }
 
   private static final long IDLE_THREAD_SECONDS = 10;
@@ -98,7 +109,7 @@ public final class EventStore implements AutoCloseable {
     return rowsInMemory.get() + disk.rows();
   }
 
-  /** How often a log has lost its newest rows to the disk budget. */
+  /** How often a log has lost its newest rows to the disk budget, or a shelf its contents. */
   public long cuts() {
     return disk.cuts();
   }
@@ -203,6 +214,11 @@ public final class EventStore implements AutoCloseable {
     }
   }
 
+  /** A longer row could neither stay on the heap nor be spilled. */
+  long longestRow() {
+    return Math.max(memoryBudget / 2, disk.budget / 2);
+  }
+
   /** The last quarter of the budget takes the rows that arrive during the spill. */
   private boolean isSpillDue() {
     return memoryUsed() > memoryBudget - memoryBudget / 4;
@@ -225,9 +241,11 @@ public final class EventStore implements AutoCloseable {
         if (file == null) {
           file = opener.apply(disk);
         }
-        tenant.spillTo(file());
+        if (!tenant.spillTo(file())) {
+          makeRoom();
+          break;
+        }
       }
-      disk.enforce();
     } catch (RuntimeException e) {
       failed = e;
     } catch (Error e) {
@@ -235,6 +253,16 @@ public final class EventStore implements AutoCloseable {
       failed = new IllegalStateException("The event store cannot spill: " + e, e);
     }
     onSpillEnded(failed);
+  }
+
+  private void makeRoom() {
+    if (!file().reclaim()) {
+      disk.shed(heapBytesByTenant());
+    }
+  }
+
+  private synchronized Map<Tenant, Long> heapBytesByTenant() {
+    return inMemory.stream().collect(Collectors.toMap(one -> one, one -> one.heapBytes));
   }
 
   private synchronized void onSpillEnded(@Nullable RuntimeException failed) {

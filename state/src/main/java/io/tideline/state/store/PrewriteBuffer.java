@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes by key, in no order, under the store's budgets: writes that await their commit.
- * Thread-safe.
+ * Bytes by key, in no order, under the store's budgets: writes that await their commit. When
+ * the disk is full it may drop them all. Thread-safe.
  */
 public final class PrewriteBuffer extends EventStore.Tenant {
   /** Roughly what the objects around the bytes take on the heap. */
@@ -27,6 +27,7 @@ public final class PrewriteBuffer extends EventStore.Tenant {
   private long id;
   private long bytesOnHeap;
   private long bytesOnDisk;
+private volatile boolean dropped;
 
   PrewriteBuffer(EventStore store) {
     this.store = store;
@@ -36,7 +37,10 @@ public final class PrewriteBuffer extends EventStore.Tenant {
   /** The key must not be empty, nor on the shelf already. */
   public void put(byte[] key, byte[] value) {
     synchronized (lock) {
-      entries.put(ByteBuffer.wrap(key), value);
+if (dropped) {
+return;
+}
+entries.put(ByteBuffer.wrap(key), value);
       charge(OVERHEAD_BYTES + size(key, value));
     }
     store.awaitRoom();
@@ -57,48 +61,75 @@ public final class PrewriteBuffer extends EventStore.Tenant {
     }
   }
 
+  /** Whether it has lost its contents. It then takes no more until it is cleared. */
+  public boolean isDropped() {
+    return dropped;
+  }
+
   public void clear() {
     synchronized (lock) {
-      entries = new HashMap<>();
-      charge(-bytesOnHeap);
-      if (bytesOnDisk > 0) {
-        releaseDisk(bytesOnDisk);
-      }
+      dropped = false;
+      empty();
     }
   }
 
   @Override
-  void spillTo(SpillFile file) {
+  boolean shed() {
+    synchronized (lock) {
+      if (bytesOnHeap + bytesOnDisk == 0) {
+        return false;
+      }
+      dropped = true;
+      empty();
+      return true;
+    }
+  }
+
+  private void empty() {
+    entries = new HashMap<>();
+    charge(-bytesOnHeap);
+    if (bytesOnDisk > 0) {
+      releaseDisk(bytesOnDisk);
+    }
+  }
+
+  @Override
+  boolean spillTo(SpillFile file) {
     Deque<ByteBuffer> keys;
     synchronized (lock) {
       keys = new ArrayDeque<>(entries.keySet());
     }
-    while (!keys.isEmpty()) {
-      spillSome(keys, file);
-    }
+    boolean room = true;
+while (room && !keys.isEmpty()) {
+room = spillSome(keys, file);
+}
     synchronized (lock) {
       // The map would keep the room that the spilled entries took.
       entries = new HashMap<>(entries);
-    }
+}
+return room;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
-  private void spillSome(Deque<ByteBuffer> keys, SpillFile file) {
+  private boolean spillSome(Deque<ByteBuffer> keys, SpillFile file) {
     synchronized (lock) {
       for (long moved = 0; moved < SPILL_STEP_BYTES && !keys.isEmpty(); ) {
         ByteBuffer key = keys.remove();
         byte[] value = entries.get(key);
         if (value != null) {
-          file.put(id, key.array(), value);
+          if (!file.put(id, key.array(), value)) {
+return false;
+}
           entries.remove(key);
           long bytes = size(key.array(), value);
           bytesOnDisk += bytes;
-          store.disk.onShelved(bytes);
+          store.disk.charge(this, bytes, 0);
           charge(-(OVERHEAD_BYTES + bytes));
           moved += bytes;
-        }
-      }
-    }
+}
+}
+}
+return true;
   }
 
   private void charge(long bytes) {
@@ -108,7 +139,7 @@ public final class PrewriteBuffer extends EventStore.Tenant {
 
   private void releaseDisk(long bytes) {
     bytesOnDisk -= bytes;
-    store.disk.onShelved(-bytes);
+    store.disk.charge(this, -bytes, 0);
     if (bytesOnDisk == 0) {
       store.file().discardAll(id);
       id = store.newId();

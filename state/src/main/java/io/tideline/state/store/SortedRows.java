@@ -1,4 +1,5 @@
 package io.tideline.state.store;
+import io.tideline.state.Position;
 
 import io.tideline.state.BlockBuilder;
 import io.tideline.state.RowBlock;
@@ -72,6 +73,18 @@ final class SortedRows {
     return block.build();
   }
 
+  /** Drops the rows at or below a position, and frees their room. */
+  void dropUpTo(Position last) {
+    List<RowCursor> all = blocks.all();
+    clear();
+    for (RowCursor block : all) {
+      while (block.hasRow() && block.compareTo(last) <= 0) {
+        block.advance();
+      }
+      add(block.rest());
+    }
+  }
+
   /** One that is emptied on its own. It shares the blocks. */
   SortedRows copy() {
     SortedRows copy = new SortedRows();
@@ -81,11 +94,11 @@ final class SortedRows {
     return copy;
   }
 
-  /** Drops the rows committed above {@code commitTs}. */
-  void cut(long commitTs) {
+  /** Keeps the rows below a position. */
+  void cut(Position end) {
     List<RowCursor> all = blocks.all();
     clear();
-    all.forEach(block -> add(block.rest().upTo(commitTs)));
+    all.forEach(block -> add(block.rest().below(end)));
   }
 
   void clear() {

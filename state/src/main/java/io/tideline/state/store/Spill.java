@@ -20,6 +20,7 @@ final class Spill {
   private final long blockBytes;
   private final List<Written> written = new ArrayList<>();
   private Position last = Position.NONE;
+private boolean done;
 
   /** It empties {@code rows}. */
   Spill(long logId, SortedRows rows, long blockBytes) {
@@ -28,23 +29,34 @@ final class Spill {
     this.blockBytes = blockBytes;
   }
 
-  void writeTo(SpillFile file) {
+  /** Stops where the disk has no room. */
+void writeTo(SpillFile file) {
     long fileBytes =
         Math.max(
             SpillFile.MIN_FILE_BYTES, Math.min(MAX_FILE_BYTES, left.heapBytes() / FILES_IN_SPILL));
+    long most = file.largestWrite();
     while (!left.isEmpty()) {
       List<RowBlock> blocks = new ArrayList<>();
-      for (long bytes = 0; bytes < fileBytes && !left.isEmpty(); ) {
-        RowBlock block = left.removeBlock(blockBytes);
+      long bytes = 0;
+      do {
+        RowBlock block = left.removeBlock(Math.min(blockBytes, most - bytes));
         blocks.add(block);
         bytes += block.bytes().length;
+      } while (bytes < fileBytes && !left.isEmpty() && bytes + left.first().length() <= most);
+      if (!file.write(logId, blocks)) {
+        return;
       }
-      file.write(logId, blocks);
       blocks.forEach(
           block -> written.add(new Written(block.first(), block.rowBytes(), block.size())));
       last = blocks.get(blocks.size() - 1).last();
-    }
-  }
+}
+done = true;
+}
+
+/** Whether all rows were written, and not just those up to {@link #last}. */
+boolean isDone() {
+return done;
+}
 
   /** In order. */
   List<Written> blocksStartingAfter(Position position) {

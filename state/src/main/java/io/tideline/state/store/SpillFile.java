@@ -21,7 +21,8 @@ import org.rocksdb.Slice;
 
 /**
  * A scratch RocksDB, of the logs' {@link Blocks} and the shelves' entries under their ids. Large
- * spills go to {@link BlockFiles}. Only the I/O thread writes and closes; any thread reads.
+ * spills go to {@link BlockFiles}. It refuses a write that could take the files past the disk
+ * budget. Only the I/O thread writes and closes; any thread reads.
  */
 class SpillFile implements AutoCloseable {
   /**
@@ -40,7 +41,18 @@ class SpillFile implements AutoCloseable {
    */
   private static final int RANGE_DELETES_PER_FLUSH = 256;
 
+  /**
+   * What is in RocksDB needs room three times: for itself, for the markers that delete it, and for
+   * a compaction's copy.
+   */
+  private static final int DATABASE_WEIGHT = 3;
+
+  /** At most what RocksDB adds to a key and its value. */
+  private static final int ENTRY_BYTES = 32;
+
   final Cleaner cleaner;
+  private final long budget;
+  private final long emptyDatabaseBytes;
   private final ScratchDirectory directory;
   private final BlockFiles files;
   private final Path parent;
@@ -54,8 +66,14 @@ class SpillFile implements AutoCloseable {
   private boolean closed;
   private long serial;
 
+  /** Known to be free. Deletes add to it only when it is measured again. */
+  private long room;
+
+  private long lastRefused;
+
   SpillFile(Path parent, DiskBudget disk) {
     this.parent = parent;
+budget = disk.budget;
     RocksDB.loadLibrary();
     try {
       directory = new ScratchDirectory(parent);
@@ -69,8 +87,9 @@ class SpillFile implements AutoCloseable {
     } catch (RocksDBException e) {
       options.close();
       directory.close();
-      throw failure(parent, e);
-    }
+throw failure(parent, e);
+}
+emptyDatabaseBytes = databaseBytes();
     cleaner =
         new Cleaner(
             CLEAN_UP_PERIOD,
@@ -87,31 +106,43 @@ class SpillFile implements AutoCloseable {
     return directory.bytes() + files.bytes();
   }
 
-  /** Takes blocks that follow one another. */
-  void write(long log, List<RowBlock> blocks) {
+  /** In bytes of rows. Only a single row may be longer. */
+  long largestWrite() {
+    return budget / 8;
+  }
+
+  /** Takes blocks that follow one another, all or none. Returns whether there was room. */
+  boolean write(long log, List<RowBlock> blocks) {
     List<byte[]> keys = blocks.stream().map(one -> Blocks.key(log, one.first(), serial++)).toList();
     List<byte[]> values = blocks.stream().map(RowBlock::bytes).toList();
+    long valueBytes = values.stream().mapToLong(value -> value.length).sum();
+    long keyBytes = keys.stream().mapToLong(key -> key.length + 2L * ENTRY_BYTES).sum();
+    boolean large = valueBytes >= MIN_FILE_BYTES;
+    if (!reserve(DATABASE_WEIGHT * keyBytes + (large ? 1 : DATABASE_WEIGHT) * valueBytes)) {
+      return false;
+    }
     try {
-      if (values.stream().mapToLong(value -> value.length).sum() >= MIN_FILE_BYTES) {
+      if (large) {
         byte[] end = Blocks.above(log, blocks.get(blocks.size() - 1).first());
         values = files.write(new Span(keys.get(0), end), values);
       }
       for (int i = 0; i < keys.size(); i++) {
         db.put(options.writes, keys.get(i), values.get(i));
-      }
+}
+return true;
     } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }
   }
 
   /**
-   * The blocks that start from {@code first} up to {@code last}: all, or about {@code maxBytes} of
+   * The blocks that start from {@code first} and below {@code last}: all, or about {@code maxBytes} of
    * them. The bounds keep RocksDB out of the files that lie outside them.
    */
   Loaded read(long log, Position first, Position last, long maxBytes) {
     List<RowBlock> blocks = new ArrayList<>();
     enter();
-    try (Slice end = new Slice(Blocks.above(log, last));
+    try (Slice end = new Slice(Blocks.from(log, last));
         ReadOptions reads = new ReadOptions().setIterateUpperBound(end);
         RocksIterator cursor = db.newIterator(reads)) {
       long bytes = 0;
@@ -140,9 +171,53 @@ class SpillFile implements AutoCloseable {
     return new Loaded(blocks, null);
   }
 
-  void put(long shelf, byte[] key, byte[] value) {
+  /** Adds the blocks that start above {@code after} and below {@code end}. */
+  void outline(long log, Position after, Position end, Outline outline) {
+    visit(
+        new Span(Blocks.above(log, after), Blocks.from(log, end)),
+        (key, value) ->
+            outline.add(
+                Blocks.firstOf(key),
+                BlockFiles.isAddress(value) ? BlockFiles.lengthAt(value) : value.length));
+  }
+
+  /** Discards the blocks that start from {@code first} and below {@code end}. None is being read. */
+  void cut(long log, Position first, Position end) {
+    Span keys = new Span(Blocks.from(log, first), Blocks.from(log, end));
+    // A file whose first block stays would otherwise keep its whole length.
+    visit(
+        keys,
+        (key, value) -> {
+          if (BlockFiles.isAddress(value)) {
+            files.truncateAt(value);
+          }
+        });
+    cleaner.discard(keys);
+  }
+
+  /**
+   * Frees the room of all that has been discarded or removed. Returns whether the write that was
+   * last refused would now leave a quarter of the budget.
+   */
+  boolean reclaim() {
+    cleaner.deleteNow();
+    try {
+      db.compactRange(db.getDefaultColumnFamily(), null, null, options.thorough);
+    } catch (RocksDBException e) {
+      throw failure(parent, e);
+    }
+    measureRoom();
+    return room - lastRefused >= budget / 4;
+  }
+
+  /** Returns whether there was room. */
+  boolean put(long shelf, byte[] key, byte[] value) {
+    if (!reserve(DATABASE_WEIGHT * ((long) key.length + value.length + ENTRY_BYTES))) {
+      return false;
+    }
     try {
       db.put(options.writes, key(shelf, key), value);
+      return true;
     } catch (RocksDBException e) {
       throw failure(parent, e);
     }
@@ -196,6 +271,49 @@ class SpillFile implements AutoCloseable {
     if (closed) {
       use.readLock().unlock();
       throw new IllegalStateException("The event store is closed.");
+    }
+  }
+
+  private boolean reserve(long bytes) {
+    if (bytes > room) {
+      measureRoom();
+    }
+    if (bytes > room) {
+      lastRefused = bytes;
+      return false;
+    }
+    room -= bytes;
+    return true;
+  }
+
+  private void measureRoom() {
+    room = budget - files.bytes() - DATABASE_WEIGHT * (databaseBytes() - emptyDatabaseBytes);
+  }
+
+  private long databaseBytes() {
+    try {
+      // In this order, a flush between the two is counted twice and not missed.
+      return db.getLongProperty("rocksdb.cur-size-all-mem-tables")
+          + db.getLongProperty("rocksdb.live-sst-files-size");
+    } catch (RocksDBException e) {
+      throw failure(parent, e);
+    }
+  }
+
+  private interface Visitor {
+    void accept(byte[] key, byte[] value) throws IOException;
+  }
+
+  private void visit(Span keys, Visitor visitor) {
+    try (Slice end = new Slice(keys.end());
+        ReadOptions reads = new ReadOptions().setIterateUpperBound(end);
+        RocksIterator cursor = db.newIterator(reads)) {
+      for (cursor.seek(keys.start()); cursor.isValid(); cursor.next()) {
+        visitor.accept(cursor.key(), cursor.value());
+      }
+      cursor.status();
+    } catch (IOException | RocksDBException e) {
+      throw failure(parent, e);
     }
   }
 

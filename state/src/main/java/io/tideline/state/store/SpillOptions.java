@@ -1,5 +1,6 @@
 package io.tideline.state.store;
 
+import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -21,10 +22,16 @@ final class SpillOptions implements AutoCloseable {
 
   final WriteOptions writes = new WriteOptions().setDisableWAL(true);
   final FlushOptions flushes = new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true);
+  final CompactRangeOptions thorough =
+      new CompactRangeOptions()
+          .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce);
   final Options database =
       new Options()
           .setCreateIfMissing(true)
+.setAllowFAllocate(false)
           .setWriteBufferSize(16 * MEGABYTE)
+// The disk budget counts the buffer, which grows in steps of this size.
+.setArenaBlockSize(16 << 10)
           .setTargetFileSizeBase(16 * MEGABYTE)
           // The rows are read once, and soon: a smaller or tidier file would not repay its cost.
           .setCompressionType(CompressionType.NO_COMPRESSION)
@@ -51,6 +58,7 @@ final class SpillOptions implements AutoCloseable {
     database.close();
     writes.close();
     flushes.close();
+thorough.close();
     filter.close();
     cache.close();
   }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one table name, sorted by position. A row added twice is released once. When the disk
- * is full it gets a ceiling and drops what is above, which must be added again after a {@link
- * #clear}. Thread-safe.
+ * is full it gets a limit and drops the rows from there on, which must be added again after a
+ * {@link #clear}. The limit lies inside a transaction only if that alone is too large. Thread-safe.
  *
  * <p>Every row that is yet to be taken is on the heap, or in a block on disk that starts at or
  * above {@code unloadedFrom}, which is above {@code taken}. The log's monitor guards that. A take
@@ -23,15 +23,16 @@ public final class TableLog extends EventStore.Tenant {
   public static final long NO_CEILING = Long.MAX_VALUE;
 
   /**
-   * @param upTo the asked commit ts, or the ceiling if that is lower
-   * @param complete whether no row at or below {@code upTo} is left
+   * @param upTo the asked commit ts, or the last one that lies wholly below the limit
+   * @param complete whether no row is left that was asked for and lies below the limit
    */
   public record Page(RowBlock rows, long upTo, boolean complete) {}
 
   /** The next read from {@code unloadedFrom}, begun early. */
   private record ReadAhead(Position end, long bytes, FutureTask<SpillFile.Loaded> read) {}
 
-  private static final long MAX_BLOCK_BYTES = 48 << 10;
+  private static final Position NO_LIMIT = Position.afterRowsAt(NO_CEILING);
+private static final long MAX_BLOCK_BYTES = 48 << 10;
   private static final long MAX_LOAD_BYTES = 2 << 20;
   private static final int BLOCKS_IN_BUDGET = 16;
 
@@ -53,6 +54,11 @@ public final class TableLog extends EventStore.Tenant {
   private boolean idUsed;
   private long bytesCounted;
   private long rowsCounted;
+
+/** Estimates. */
+private long bytesOnDisk;
+
+private long rowsOnDisk;
   private Position lastOnDisk = Position.NONE;
 
   /** No block that is yet to be loaded starts below this. Null if there is none. */
@@ -62,7 +68,14 @@ public final class TableLog extends EventStore.Tenant {
   private long spills;
 
   private volatile Position taken = Position.NONE;
-  private volatile long ceiling = NO_CEILING;
+  private volatile Position limit = NO_LIMIT;
+
+  /** Whether all rows below a limit inside a transaction have been taken. */
+  private volatile boolean spent;
+
+  /** The last row taken of a transaction that was added anew. Its rows up to here are repeats. */
+  private volatile Position resumedAfter = Position.NONE;
+
   private volatile boolean empty = true;
 
   TableLog(EventStore store) {
@@ -70,19 +83,27 @@ public final class TableLog extends EventStore.Tenant {
     id = store.newId();
   }
 
-  /** Only {@link #clear} raises it, and it is never below the {@code upTo} of a complete page. */
+  /** The commit ts above which all rows are dropped. Only {@link #clear} raises it. */
   public long ceiling() {
-    return ceiling;
+    return limit.commitTs();
+  }
+
+  /** Whether it has dropped rows, and all that it kept have been taken. */
+  public boolean isDrained(long takenUpTo) {
+    return spent || takenUpTo >= ceiling();
   }
 
   /** Whether all that was added has been taken or cleared, and nothing was dropped. */
   public boolean isEmpty() {
-    return empty && ceiling == NO_CEILING;
+    return empty && ceiling() == NO_CEILING;
   }
 
   /** The rows must lie above all that were taken. Waits while the store's memory is full. */
   public void add(List<RawRow> added) {
-    RowBlock block = RowBlock.of(RowSorter.sorted(added));
+    RowBlock block = RowBlock.of(RowSorter.sorted(withoutResumed(added)));
+if (block.bytes().length > store.longestRow()) {
+added.forEach(this::requireFits);
+}
     if (!block.isEmpty()) {
       requireAboveTaken(block.cursor());
     }
@@ -90,7 +111,7 @@ public final class TableLog extends EventStore.Tenant {
       empty = false;
       long bytes = arrived.heapBytes();
       long count = arrived.size();
-      arrived.add(block.upTo(ceiling));
+      arrived.add(block.below(limit));
       store.charge(this, arrived.heapBytes() - bytes);
       store.rowsInMemory.addAndGet(arrived.size() - count);
     }
@@ -107,7 +128,8 @@ public final class TableLog extends EventStore.Tenant {
     synchronized (this) {
       admitArrived();
       long before = bytesCounted;
-      page = nextPage(Math.min(commitTs, ceiling), maxBytes);
+      Position asked = Position.afterRowsAt(commitTs);
+page = nextPage(asked.isAfter(limit) ? limit : asked, maxBytes);
       account();
       grew = bytesCounted > before;
       synchronized (arrived) {
@@ -120,18 +142,20 @@ public final class TableLog extends EventStore.Tenant {
     return page;
   }
 
-  /** Drops all rows, and lifts the ceiling. */
+  /** Drops all rows, and lifts the limit. */
   public synchronized void clear() {
     synchronized (arrived) {
       moveArrived();
-      ceiling = NO_CEILING;
-      empty = true;
+      resumedAfter = spent ? taken : resumedAfter;
+spent = false;
+limit = NO_LIMIT;
+empty = true;
     }
     rows.clear();
     outgoing.clear();
     dropReadAhead();
     account();
-    store.disk.forgetUpTo(this, Long.MAX_VALUE);
+    chargeDisk(-bytesOnDisk, -rowsOnDisk);
     if (idUsed) {
       long old = id;
       id = store.newId();
@@ -143,20 +167,43 @@ public final class TableLog extends EventStore.Tenant {
     }
   }
 
-  /** Drops the newest rows, now and from now on. Runs on the I/O thread, so never amid a spill. */
-  synchronized void cut() {
-    long lower = store.disk.forgetNewest(this);
-    if (lower < ceiling) {
-      ceiling = lower;
+  /** Drops the newest rows, now and from now on. */
+  @Override
+  synchronized boolean shed() {
+    admitArrived();
+    dropReadAhead();
+    Outline outline = outline();
+Position lower = outline.middle();
+    if (lower == null) {
+chargeDisk(-bytesOnDisk, -rowsOnDisk);
+} else {
+if (idUsed) {
+        store.file().cut(id, lower, limit);
+      }
+      limit = lower;
       rows.cut(lower);
-      dropReadAhead();
-      account();
-      store.file().discard(id, Position.afterRowsAt(lower), Position.afterRowsAt(Long.MAX_VALUE));
+      long kept = Math.max(0, outline.bytesBelow(lower) - rows.heapBytes());
+chargeDisk(kept - bytesOnDisk, -rowsOnDisk / 2);
     }
+    account();
+    return lower != null;
+  }
+
+  private Outline outline() {
+    Outline outline = new Outline(bytesOnDisk + rows.heapBytes());
+    for (SortedRows left = rows.copy(); !left.isEmpty(); ) {
+      RowCursor row = left.removeFirst();
+      outline.add(row.position(), row.length());
+    }
+    outline.endRun();
+    if (idUsed) {
+      store.file().outline(id, taken, limit, outline);
+    }
+    return outline;
   }
 
   @Override
-  void spillTo(SpillFile file) {
+  boolean spillTo(SpillFile file) {
     Spill spill;
     Position takenBefore;
     synchronized (this) {
@@ -173,13 +220,14 @@ public final class TableLog extends EventStore.Tenant {
     }
     try {
       spill.writeTo(file);
-      onWritten(spill, takenBefore, file);
+onWritten(spill, takenBefore, file);
+return spill.isDone();
     } finally {
       keepOutgoing();
     }
   }
 
-  /** Lets the blocks on disk stand in for the outgoing rows. */
+  /** Lets the blocks on disk stand in for the outgoing rows that they hold. */
   private synchronized void onWritten(Spill spill, Position takenBefore, SpillFile file) {
     if (spill.logId != id) {
       // The log was cleared meanwhile, and that delete may have run before the last write.
@@ -207,20 +255,23 @@ public final class TableLog extends EventStore.Tenant {
         lastOnDisk = spill.last();
       }
       spills++;
-      living.forEach(block -> store.disk.onSpilled(this, block));
+      living.forEach(block -> chargeDisk(block.rowBytes(), block.rows()));
     }
-    outgoing.clear();
+    if (spill.isDone()) {
+outgoing.clear();
+} else {
+outgoing.dropUpTo(spill.last());
+}
   }
 
-  /** After a spill that failed, the rows stay: some may be taken before the job has ended. */
+  /** The rows that a spill has not written stay. After a failure some may yet be taken. */
   private synchronized void keepOutgoing() {
     rows.moveFrom(outgoing);
     outgoingBytes = 0;
     account();
   }
 
-  private Page nextPage(long upTo, long maxBytes) {
-    Position end = Position.afterRowsAt(upTo);
+  private Page nextPage(Position end, long maxBytes) {
     BlockBuilder gathered = new BlockBuilder();
     while (gathered.length() < maxBytes && hasRowUpTo(end, maxBytes)) {
       // Repeats go at once: one that was spilled again would start a block that is being deleted.
@@ -233,13 +284,18 @@ public final class TableLog extends EventStore.Tenant {
     if (!page.isEmpty()) {
       Position start = taken;
       taken = page.last();
+if (bytesOnDisk > 0) {
+// One byte stays while any block does.
+chargeDisk(-Math.min(bytesOnDisk - 1, page.rowBytes()), 0);
+}
       if (lastOnDisk.isAfter(start)) {
         store.file().discard(id, start, taken);
       }
     }
-    store.disk.forgetUpTo(this, complete ? upTo : taken.commitTs() - 1);
     startReadAhead(end, maxBytes);
-    return new Page(page, upTo, complete);
+    boolean whole = end.equals(Position.afterRowsAt(end.commitTs()));
+    spent = complete && !whole;
+    return new Page(page, whole ? end.commitTs() : end.commitTs() - 1, complete);
   }
 
   /** Of the two heaps, the one with the lowest row. It is empty only if both are. */
@@ -262,17 +318,20 @@ public final class TableLog extends EventStore.Tenant {
         onLoaded(resultOf(begun.read()), begun.end());
       }
     }
-    return !lowest().isEmpty() && lowest().first().compareTo(end) <= 0;
+    return !lowest().isEmpty() && lowest().first().compareTo(end) < 0;
   }
 
   private void onLoaded(SpillFile.Loaded loaded, Position end) {
     for (RowBlock block : loaded.blocks()) {
-      store.disk.onLoaded(this, block);
-      rows.add(block.upTo(ceiling));
+      chargeDisk(0, -Math.min(rowsOnDisk, block.size()));
+rows.add(block.below(limit));
     }
     account();
     unloadedFrom = loaded.next() == null && lastOnDisk.isAfter(end) ? end : loaded.next();
-    spills = unloadedFrom == null ? 0 : spills;
+    if (unloadedFrom == null) {
+spills = 0;
+chargeDisk(-bytesOnDisk, -rowsOnDisk);
+}
   }
 
   /** Each read costs a seek in every file, so it takes more than a page while there is room. */
@@ -322,14 +381,37 @@ public final class TableLog extends EventStore.Tenant {
     }
   }
 
-  /** Needs both monitors. The ceiling may have fallen since the rows were added. */
+  /** Needs both monitors. The limit may have fallen since the rows were added. */
   private void moveArrived() {
     bytesCounted += arrived.heapBytes();
     rowsCounted += arrived.size();
-    if (ceiling != NO_CEILING) {
-      arrived.cut(ceiling);
+    if (ceiling() != NO_CEILING) {
+arrived.cut(limit);
     }
     rows.moveFrom(arrived);
+  }
+
+  private List<RawRow> withoutResumed(List<RawRow> added) {
+    Position sent = resumedAfter;
+    return sent.equals(Position.NONE)
+        ? added
+        : added.stream()
+            .filter(row -> row.position().commitTs() != sent.commitTs() || row.position().isAfter(sent))
+            .toList();
+  }
+
+  private void requireFits(RawRow row) {
+    if (row.bytes() > store.longestRow()) {
+      throw new IllegalStateException(
+          "A change of %d bytes at commit ts %d does not fit the event store. Raise event-store-disk to twice that or more; nothing is lost."
+              .formatted(row.bytes(), row.position().commitTs()));
+    }
+  }
+
+  private void chargeDisk(long moreBytes, long moreRows) {
+    bytesOnDisk += moreBytes;
+    rowsOnDisk += moreRows;
+    store.disk.charge(this, moreBytes, moreRows);
   }
 
   private void requireAboveTaken(RowCursor added) {

@@ -220,9 +220,9 @@ class SlowDiskTest {
             disk ->
                 new SpillFile(dir, disk) {
                   @Override
-                  void write(long log, List<RowBlock> blocks) {
-                    writes.pass();
-                    super.write(log, blocks);
+                  boolean write(long log, List<RowBlock> blocks) {
+writes.pass();
+return super.write(log, blocks);
                   }
 
                   @Override

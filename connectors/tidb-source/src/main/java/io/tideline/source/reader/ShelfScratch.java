@@ -20,7 +20,12 @@ record ShelfScratch(PrewriteBuffer shelf) implements Scratch {
   }
 
   @Override
-  public void clear() {
+public boolean isDropped() {
+return shelf.isDropped();
+}
+
+@Override
+public void clear() {
     shelf.clear();
   }
 }

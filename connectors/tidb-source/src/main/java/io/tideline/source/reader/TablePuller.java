@@ -56,11 +56,11 @@ final class TablePuller {
   }
 
   /**
-   * A log that ran out of disk has dropped the rows above its ceiling. Once all rows up to there
-   * are released, this subscribes again for the rest.
+   * A log that ran out of disk has dropped its newest rows. Once all the others are
+ * released, this subscribes again for the rest.
    */
   void reopenIfDrained(long releasedTs) {
-    if (releasedTs >= log.ceiling()) {
+    if (log.isDrained(releasedTs)) {
 
       partitions.values().forEach(PartitionPuller::close);
       log.clear();

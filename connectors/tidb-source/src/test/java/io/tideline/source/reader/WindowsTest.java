@@ -25,10 +25,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A backlog of many disk budgets, with partitions that come and go, in any order of events. */
+/**
+ * A backlog of many disk budgets, with transactions of more than one and partitions that come and
+ * go, in any order of events.
+ */
 class WindowsTest {
   private static final long END = 400;
   private static final int PARTITIONS = 3;
+private static final int BUDGET = 60_000;
 
   @TempDir Path dir;
   private final List<CommittedWrite> history = new ArrayList<>();
@@ -45,7 +49,7 @@ class WindowsTest {
   @MethodSource("seeds")
   void releasesEveryRowOnceAndInOrder(long seed) {
     random = new Random(seed);
-    try (EventStore store = new EventStore(random.nextInt(8_000), 8_000, dir)) {
+    try (EventStore store = new EventStore(random.nextInt(BUDGET), 3 * BUDGET, dir)) {
       TableStream table =
           new TableStream(
               TableSplit.fresh("t"),
@@ -78,11 +82,11 @@ class WindowsTest {
     List<Long> ids = List.of();
     for (long ts = 0; ts <= END; ts++) {
       for (long id = 0; ts > 0 && id < PARTITIONS; id++) {
-        for (int row = random.nextInt(50) == 0 ? 60 : random.nextInt(3); row > 0; row--) {
+        for (int row = random.nextInt(50) == 0 ? 150 : random.nextInt(3); row > 0; row--) {
           byte[] prefix = RecordKeys.start(id);
           byte[] key =
               ByteBuffer.allocate(prefix.length + 8).put(prefix).putLong(history.size()).array();
-          history.add(new CommittedWrite(ts - 1, ts, key, new byte[100], null));
+          history.add(new CommittedWrite(ts - 1, ts, key, new byte[1000], null));
           if (ids.contains(id)) {
             expected.add(text(ts, key));
           }

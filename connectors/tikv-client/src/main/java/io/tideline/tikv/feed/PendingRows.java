@@ -1,4 +1,6 @@
 package io.tideline.tikv.feed;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A matcher's rows: prewrites by transaction and key, and a queue. Beyond an allowance, they lie in
- * its scratch space.
+ * its scratch space. If that drops them, their transactions count as lost, and TiKV must send those
+ * again once they are committed.
  */
 final class PendingRows {
   private static final byte PREWRITE = 0;
@@ -28,19 +31,38 @@ final class PendingRows {
   private long prewritesInScratch;
   private final NavigableMap<Long, Long> countByStartTs = new TreeMap<>();
   private long queued;
+  private final Oversized oversized;
+  private final NavigableSet<Long> lost = new TreeSet<>();
+  private boolean queueLost;
 
-  PendingRows(Scratch scratch, Allowance allowance) {
+  PendingRows(Scratch scratch, Allowance allowance, Oversized oversized) {
+    this.oversized = oversized;
     this.allowance = allowance;
     this.scratch = scratch;
   }
 
-  /** The largest long if there is no prewrite. */
-  long oldestStartTs() {
-    return countByStartTs.isEmpty() ? Long.MAX_VALUE : countByStartTs.firstKey();
+  /**
+ * The largest long if there is no prewrite. A lost transaction counts until the resolved ts has
+ * passed it.
+ */
+long oldestStartTs(long resolvedTs) {
+    return Math.min(
+        countByStartTs.isEmpty() ? Long.MAX_VALUE : countByStartTs.firstKey(),
+        Objects.requireNonNullElse(lost.ceiling(resolvedTs), Long.MAX_VALUE));
+  }
+
+  /** Whether a prewrite of this transaction has been dropped. */
+  boolean hasLost(long startTs) {
+    noteDrop();
+    return !lost.isEmpty() && lost.contains(startTs);
   }
 
   /** After {@link #removePrewriteOf} for the same row. */
   void addPrewrite(Row row) {
+    if (hasLost(row.getStartTs()) || oversized.contains(row.getStartTs())) {
+      lost.add(row.getStartTs());
+      return;
+    }
     if (allowance.take(row)) {
       parsed.put(new Lock(row.getStartTs(), row.getKey()), row);
     } else {
@@ -71,14 +93,33 @@ final class PendingRows {
   }
 
   void enqueue(Row row) {
+    noteDrop();
     scratch.put(queueKey(queued++), row.toByteArray());
   }
 
-  void drainQueue(Consumer<Row> consumer) {
-    for (long next = 0; next < queued; next++) {
-      consumer.accept(parse(Objects.requireNonNull(scratch.remove(queueKey(next)))));
+  /** Returns false if some of the queue has been dropped. */
+  boolean drainQueue(Consumer<Row> consumer) {
+    for (long next = 0; next < queued && !queueLost; next++) {
+      byte[] stored = scratch.remove(queueKey(next));
+      if (stored == null) {
+        queueLost = true;
+      } else {
+        consumer.accept(parse(stored));
+      }
     }
     queued = 0;
+    return !queueLost;
+  }
+
+  private void noteDrop() {
+    if (scratch.isDropped()) {
+      lost.addAll(countByStartTs.keySet());
+      countByStartTs.entrySet().stream()
+          .max(Map.Entry.comparingByValue())
+          .ifPresent(largest -> oversized.add(largest.getKey()));
+      queueLost |= queued > 0;
+      clear();
+    }
   }
 
   void clear() {

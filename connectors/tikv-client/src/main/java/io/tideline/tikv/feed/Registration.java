@@ -65,7 +65,7 @@ final class Registration implements TxnMatcher.Outcome {
 
   /** The start ts of the oldest transaction with a write pending here, or the largest long. */
   long oldestLockTs() {
-    return pending.oldestStartTs();
+    return pending.oldestStartTs(part.resolvedTs);
   }
 
   /**
@@ -127,6 +127,11 @@ final class Registration implements TxnMatcher.Outcome {
     if (isWanted(commitTs)) {
       doubt = "a commit came without its values";
     }
+  }
+
+  @Override
+  public void dropped() {
+    doubt = "a transaction's prewrites did not fit event-store-disk";
   }
 
   @Override

@@ -12,6 +12,11 @@ public interface Scratch {
 
   byte @Nullable [] remove(byte[] key);
 
+  /** Whether it has run out of room, and so lost all that was put since it was last cleared. */
+  default boolean isDropped() {
+    return false;
+  }
+
   void clear();
 
   /** A scratch space on the heap, with no limit on its size. */

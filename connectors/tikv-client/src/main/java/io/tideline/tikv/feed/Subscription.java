@@ -202,7 +202,7 @@ public final class Subscription {
             part,
             region,
             feed.streamTo(leader, number),
-            new PendingRows(feed.scratch.get(), feed.allowance));
+            new PendingRows(feed.scratch.get(), feed.allowance, feed.oversized));
     part.registration = registration;
     registration.stream.add(registration);
   }

@@ -16,6 +16,9 @@ final class TxnMatcher {
 
     /** Two prewrites of one key whose order cannot be told. */
     void ambiguous();
+
+/** A commit, or what may have been one, whose prewrite there was no room for. */
+void dropped();
   }
 
   private final PendingRows pending;
@@ -42,7 +45,9 @@ final class TxnMatcher {
         }
       }
       case INITIALIZED -> {
-        pending.drainQueue(ended -> end(ended, outcome));
+        if (!pending.drainQueue(ended -> end(ended, outcome))) {
+outcome.dropped();
+}
         initialized = true;
       }
       // Left behind by the commit of a key that was only locked.
@@ -75,8 +80,10 @@ final class TxnMatcher {
     if (row.getType() != LogType.COMMIT) {
       return;
     }
-    if (prewrite != null) {
-      emit(row, prewrite, outcome);
+    if (pending.hasLost(row.getStartTs())) {
+outcome.dropped();
+} else if (prewrite != null) {
+emit(row, prewrite, outcome);
     } else if (initialized) {
       // During the scan a COMMIT without a PREWRITE is normal, as the scan delivers that row as
       // COMMITTED. After the scan, its values are missing.

@@ -17,6 +17,9 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TxnMatcherTest {
+/** Stands for the scratch space running out of room. */
+private static final Row DROP = Row.newBuilder().setStartTs(-1).build();
+
   @Test
   void joinsACommitWithThePrewriteOfItsOwnKeyAndTransaction() {
     assertThat(
@@ -121,6 +124,38 @@ class TxnMatcherTest {
         .hasMessageContaining("unknown operation 7");
   }
 
+  @Test
+  void aDroppedPrewriteIsNeverTakenForOneThatTheScanDeliveredWhole() {
+    assertThat(
+            matchWithDrop(
+                prewrite("a", 1, "", "v"), DROP, prewrite("b", 2, "", "w"), commit("a", 1, 5), commit("b", 2, 6), INITIALIZED))
+        .containsExactly("dropped", "b@6 none>w");
+    assertThat(matchWithDrop(commit("a", 1, 5), DROP, prewrite("a", 1, "", "v"), INITIALIZED))
+        .containsExactly("dropped");
+  }
+
+  @Test
+  void aHeartbeatDoesNotStandInForADroppedPrewrite() {
+    assertThat(
+            matchWithDrop(
+                INITIALIZED,
+                deleting(prewrite("a", 1, "old", "")),
+                DROP,
+                deleting(prewrite("a", 1, "", "")),
+                deleting(commit("a", 1, 5))))
+        .containsExactly("dropped");
+  }
+
+  @Test
+  void aDroppedTransactionThatRollsBackCostsNoScan() {
+    assertThat(matchWithDrop(INITIALIZED, prewrite("a", 1, "", "v"), DROP, rollback("a", 1)))
+        .isEmpty();
+  }
+
+  private static List<String> matchWithDrop(Row... rows) {
+    return match(0, rows);
+  }
+
   /** It is the same whether none, one or all of the prewrites stay parsed. */
   private static List<String> match(Row... rows) {
     List<String> outcomes = match(0, rows);
@@ -144,15 +179,47 @@ class TxnMatcherTest {
           }
 
           @Override
-          public void ambiguous() {
+          public void dropped() {
+outcomes.add("dropped");
+}
+
+@Override
+public void ambiguous() {
             outcomes.add("ambiguous");
           }
         };
-    TxnMatcher matcher =
-        new TxnMatcher(new PendingRows(Scratch.onHeap(), new Allowance(allowedBytes)));
+    Droppable scratch = new Droppable();
+TxnMatcher matcher = new TxnMatcher(new PendingRows(scratch, new Allowance(allowedBytes), new Oversized()));
     for (Row row : rows) {
-      matcher.accept(row, outcome);
+      scratch.dropped |= row.equals(DROP);
+matcher.accept(row, outcome);
     }
     return outcomes;
+  }
+
+private static final class Droppable implements Scratch {
+    final Scratch kept = Scratch.onHeap();
+    boolean dropped;
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+      kept.put(key, value);
+    }
+
+    @Override
+    public byte[] remove(byte[] key) {
+      return dropped ? null : kept.remove(key);
+    }
+
+    @Override
+    public boolean isDropped() {
+      return dropped;
+    }
+
+    @Override
+    public void clear() {
+      kept.clear();
+      dropped = false;
+    }
   }
 }

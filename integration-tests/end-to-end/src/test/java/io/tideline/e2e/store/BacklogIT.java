@@ -13,7 +13,8 @@ class BacklogIT extends SimulatedFeedTest {
   private static final String NOTE = "x".repeat(1000);
   private static final int MEMORY = 128 << 10;
   private static final int ROWS_PER_DISK = 1024;
-  private static final String BUDGETS = "event-store-memory = '128kb'\nevent-store-disk = '1mb'\n";
+  /** Such small spills stay in RocksDB, where 3 MB hold 1 MB of rows. */
+  private static final String BUDGETS = "event-store-memory = '128kb'\nevent-store-disk = '3mb'\n";
 
   @Test
   void aBacklogOfFiveDisksDrainsThroughFaultsAndDdl() throws Exception {
@@ -67,7 +68,8 @@ class BacklogIT extends SimulatedFeedTest {
     Transaction huge = fill(orders, 0, 5 * ROWS_PER_DISK).prewrite();
     insert(items, 0, 3).commit();
     feed.await("the other table's rows", () -> feed.rows().size() == 3);
-    feed.await("spilled prewrites", () -> feed.metric("eventStoreDiskBytes") > 0);
+    feed.await("dropped prewrites", () -> feed.metric("eventStoreCuts") > 0);
+assertThat(feed.metric("eventStoreDiskBytes")).isLessThanOrEqualTo(3 << 20);
     assertThat(feed.metric("eventStoreMemoryBytes")).isLessThanOrEqualTo(MEMORY);
     assertThat(feed.metric("rowsPulled")).isLessThanOrEqualTo(3);
 
@@ -81,6 +83,29 @@ class BacklogIT extends SimulatedFeedTest {
     assertDelivered();
     assertThat(feed.restarts()).isZero();
     feed.await("an empty store", () -> feed.metric("eventStoreMemoryBytes") == 0);
+  }
+
+  @Test
+  void transactionsOfSeveralDisksCommitOrRollBackAmongSmallOnes() throws Exception {
+    Table orders = createTable("orders");
+    feed.config(BUDGETS);
+    start(1);
+    cluster.feeds().awaitLive(orders);
+
+    Transaction kept = fill(orders, 100, 3 * ROWS_PER_DISK).prewrite();
+    Transaction small = fill(orders, 0, 2).prewrite();
+    Transaction undone = fill(orders, 100_000, 3 * ROWS_PER_DISK).prewrite();
+    feed.await("dropped prewrites", () -> feed.metric("eventStoreCuts") > 1);
+    small.commit();
+    undone.rollback();
+    try (Hold unused = cluster.faults().injectRandomEvery(Duration.ofMillis(500))) {
+      kept.commit();
+      fill(orders, 2, 2).commit();
+      feed.awaitWatermark(cluster.now());
+    }
+
+    assertDelivered();
+    assertThat(feed.restarts()).isZero();
   }
 
   private Transaction fill(Table table, long from, int rows) {
