@@ -5,6 +5,7 @@ import io.tideline.core.delivery.ChangeBatch;
 import io.tideline.core.destination.Confirmation;
 import io.tideline.core.destination.DestinationControl;
 import io.tideline.core.destination.DestinationSink;
+import io.tideline.core.destination.Settled;
 import io.tideline.core.rules.TableRules;
 import io.tideline.job.coordinator.GcCoordinator;
 import io.tideline.job.journal.RunJournal;
@@ -77,6 +78,20 @@ final class FeedGraph implements DestinationSink.Coordinator {
         .map(Progress::globalCheckpoint, Types.LONG)
         .name("Global checkpoint")
         .uid("tideline-global-checkpoint");
+  }
+
+  @Override
+  public DataStream<Settled> settled() {
+    return progress
+        .map(
+            next ->
+                new Settled(
+                    next.globalCheckpoint(),
+                    Math.max(next.globalCheckpoint(), next.coverage().othersTs()),
+                    next.finished() || next.stopReason() != null),
+            Settled.TYPE)
+        .name("Global checkpoint")
+        .uid("tideline-settled");
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.DestinationSink;
 import io.tideline.core.destination.Feed;
 import io.tideline.core.destination.Finding;
+import io.tideline.core.destination.RangeUse;
 import io.tideline.core.destination.Review;
 import io.tideline.core.destination.Upstream;
 import io.tideline.iceberg.config.IcebergSettings;
@@ -26,6 +27,7 @@ import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.jspecify.annotations.Nullable;
 
 /** The feed's tables in an Iceberg catalog. */
 final class IcebergDestination implements Destination {
@@ -59,19 +61,24 @@ final class IcebergDestination implements Destination {
             Lake.identifier(table.database(), TableInfo.parse(table.json()).name()).toString());
   }
 
-  /**
-   * A restore asks nothing here: the job checks each table, and waits for a catalog that is away.
-   */
   @Override
   public boolean emptiesToBackfill(TableDefinition table) {
     return new Reloads(settings).reloadsToBackfill(table);
   }
 
   @Override
-  public String refusalOfRanges() {
-    return "each Iceberg snapshot must hold a whole table at one timestamp";
+  public @Nullable String refusalOfRanges() {
+    return null;
   }
 
+  @Override
+  public RangeUse rangeUse() {
+    return RangeUse.JOINED_FROM_LANES;
+  }
+
+  /**
+   * A restore asks nothing here: the job checks each table, and waits for a catalog that is away.
+   */
   @Override
   public DestinationSink prepare(Feed feed, Start start, Consumer<String> warnings)
       throws DestinationException {

@@ -8,6 +8,7 @@ import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.DestinationSink;
 import io.tideline.core.destination.Feed;
 import io.tideline.core.destination.Findings;
+import io.tideline.core.destination.RangeUse;
 import io.tideline.core.destination.Review;
 import io.tideline.core.destination.Upstream;
 import io.tideline.core.rules.Dispatcher;
@@ -105,6 +106,11 @@ final class KafkaDestination implements Destination {
     return settings.topics().transactionTopic() == null
         ? null
         : "transaction-topic numbers a table's rows in one place";
+  }
+
+  @Override
+  public RangeUse rangeUse() {
+    return RangeUse.APART;
   }
 
   @Override

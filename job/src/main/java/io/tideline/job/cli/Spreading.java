@@ -24,7 +24,8 @@ record Spreading(List<String> by, String order) {
       FeedOutput output,
       Consumer<String> warnings) {
     Cutting cutting = output.cutting(0);
-    boolean large = cutting.isOn() && regions >= Math.max(2, cutting.leastRegions());
+    boolean large =
+        cutting.isOn() && regions >= Math.max(cutting.hasLanes() ? 1 : 2, cutting.leastRegions());
     boolean cut = large && Cuts.fits(name, table);
     if (large && !cut) {
       warnings.accept(
@@ -36,10 +37,14 @@ record Spreading(List<String> by, String order) {
     if (cut) {
       by.add("key range");
     }
+    if (cut && cutting.hasLanes()) {
+      by.add("lane");
+    }
     if (byPartition) {
       by.add("partition");
     }
-    return new Spreading(by, cut ? "per key" : byPartition ? "per partition" : "as usual");
+    return new Spreading(
+        by, cut && !cutting.isJoined() ? "per key" : byPartition ? "per partition" : "as usual");
   }
 
   String text() {

@@ -50,7 +50,8 @@ public record FeedOutput(
    * @param keyGroups as in {@link Cutting}
    */
   public Cutting cutting(int keyGroups) {
-    return new Cutting(config.leastRegions(), destination.refusalOfRanges(), keyGroups);
+    return new Cutting(
+        config.leastRegions(), destination.refusalOfRanges(), destination.rangeUse(), keyGroups);
   }
 
   /** What to warn of, in the config file and in the URI. */

@@ -1,6 +1,4 @@
 package io.tideline.state.store;
-import java.util.stream.Collectors;
-import java.util.Map;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +6,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +15,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -256,7 +256,9 @@ public final class EventStore implements AutoCloseable {
   }
 
   private void makeRoom() {
-    if (!file().reclaim()) {
+    long before = disk.used();
+    // Rows that were released meanwhile may have made the room.
+    if (!file().reclaim() && disk.used() >= before - before / 4) {
       disk.shed(heapBytesByTenant());
     }
   }

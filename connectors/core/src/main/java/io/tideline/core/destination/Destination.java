@@ -50,6 +50,10 @@ public interface Destination {
     return name() + " needs a table's changes in commit order";
   }
 
+  default RangeUse rangeUse() {
+    return RangeUse.APART_IN_LANES;
+  }
+
   /** Whether on request several subtasks write a table's changes, each those of some partitions. */
   default boolean spreadsByPartition(TableDefinition table) {
     return false;

@@ -26,12 +26,14 @@ public final class Backlog {
    *
    * @param select makes a name the current key
    * @param staged the data files of a load, in Iceberg's JSON
+   * @param parts the {@link Part}s of a table that is cut
    */
   public record Store(
       Consumer<String> select,
       ValueState<byte[]> extent,
       MapState<Long, byte[]> entries,
-      ListState<String> staged) {
+      ListState<String> staged,
+      ListState<byte[]> parts) {
     public static final String EXTENT = "extent";
 
     public static Store of(KeyedStateStore state, Consumer<String> select) {
@@ -41,7 +43,9 @@ public final class Backlog {
           state.getMapState(
               new MapStateDescriptor<>(
                   "backlog", LongSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE)),
-          state.getListState(new ListStateDescriptor<>("staged-files", StringSerializer.INSTANCE)));
+          state.getListState(new ListStateDescriptor<>("staged-files", StringSerializer.INSTANCE)),
+          state.getListState(
+              new ListStateDescriptor<>("parts", BytePrimitiveArraySerializer.INSTANCE)));
     }
   }
 

@@ -23,6 +23,11 @@ public sealed interface Entry {
   /** The commit ts that the name is complete through once all before this entry is published. */
   long floor();
 
+  /** The key ranges' rows up to this commit ts come before it. */
+  default long follows() {
+    return floor();
+  }
+
   /** Row changes. The last transaction may go on in the next entry. */
   record Rows(RowBlock rows) implements Entry {
     @Override
@@ -69,6 +74,11 @@ public sealed interface Entry {
     public long floor() {
       return opening ? ts : ts - 1;
     }
+
+    @Override
+    public long follows() {
+      return ts;
+    }
   }
 
   /** Where the rows of a {@link Change}'s table come from. */
@@ -99,6 +109,11 @@ public sealed interface Entry {
    * @param heir the database of the name that takes the table; null if the table is dropped
    */
   record Removal(long ts, @Nullable String heir) implements Entry {
+    @Override
+    public long follows() {
+      return ts;
+    }
+
     @Override
     public long floor() {
       return ts - 1;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table null while the name has none
  * @param published the Iceberg table has been seen at this commit ts, and must never be below it
- * @param tagged the syncpoints up to here are dealt with
+ * @param tagged the syncpoints up to here are dealt with. For a key range, its last schema change
  * @param load set while the table's rows are being staged
  */
 public record Head(

@@ -5,6 +5,7 @@ import io.tideline.core.destination.SendMetrics;
 import io.tideline.iceberg.config.IcebergSettings;
 import io.tideline.iceberg.config.Lake;
 import io.tideline.iceberg.upkeep.Upkeep;
+import io.tideline.tikv.Threads;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.LongAdder;
@@ -25,7 +26,15 @@ public record Context(
     ExecutorService loaders,
     long memory,
     LongAdder snapshots,
-    SendMetrics sent) {
+    SendMetrics sent)
+    implements AutoCloseable {
+  @Override
+  public void close() {
+    Threads.stop(loaders);
+    upkeep.close();
+    lake.close();
+  }
+
   /** Counts the data files of a commit. */
   void onCommitted(List<DataFile> files) {
     files.forEach(file -> sent.onSent(file.recordCount(), file.fileSizeInBytes()));

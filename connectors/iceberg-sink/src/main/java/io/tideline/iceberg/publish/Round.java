@@ -3,10 +3,13 @@ package io.tideline.iceberg.publish;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.TableInfo;
 import io.tideline.core.Failures;
+import io.tideline.core.destination.Confirmation;
 import io.tideline.iceberg.backlog.Cursor;
 import io.tideline.iceberg.backlog.Entry;
 import io.tideline.iceberg.backlog.Extent;
 import io.tideline.iceberg.backlog.Head;
+import io.tideline.iceberg.backlog.Part;
+import io.tideline.iceberg.backlog.RangeWork;
 import io.tideline.iceberg.config.IcebergSettings;
 import io.tideline.iceberg.config.Lake;
 import io.tideline.iceberg.config.Marks;
@@ -43,6 +46,8 @@ public final class Round {
     void advance(Head next, long to, long freed, List<String> stagedFiles) throws Exception;
 
     List<String> stagedFiles() throws Exception;
+
+    void forget(List<Part> published) throws Exception;
   }
 
   /** Why a round has ended. */
@@ -63,6 +68,8 @@ public final class Round {
   private final Extent extent;
   private final long quietThrough;
   private final long mayRemoveThrough;
+  private final long beganMillis = System.currentTimeMillis();
+  private RangeWork ranges;
   private Head head;
   private Cursor cursor;
   private long freed;
@@ -78,7 +85,13 @@ public final class Round {
    * @param mayRemoveThrough the number of the last entry that may take the table from the name
    */
   public Round(
-      Context context, Access backlog, Extent extent, long quietThrough, long mayRemoveThrough) {
+      Context context,
+      Access backlog,
+      Extent extent,
+      RangeWork ranges,
+      long quietThrough,
+      long mayRemoveThrough) {
+    this.ranges = ranges;
     this.context = context;
     this.backlog = backlog;
     this.extent = extent;
@@ -105,7 +118,7 @@ public final class Round {
       return Outcome.TRY_AGAIN;
     }
     if (committed && head.table() != null && head.load() == null) {
-      context.upkeep().tend(version().id);
+      tend();
     }
     committed = false;
     return outcome;
@@ -118,6 +131,9 @@ public final class Round {
       return head.isInLaterSlice() ? laterSlice(load) : load(load);
     }
     Entry entry = cursor.entry();
+    if (ranges.publishedThrough() < (entry == null ? Confirmation.EVERYTHING : entry.follows())) {
+      return rangesBefore(entry);
+    }
     if (entry == null) {
       tag(quietThrough);
       return Outcome.DONE;
@@ -150,6 +166,59 @@ public final class Round {
     return null;
   }
 
+  /** Publishes the next snapshot of the key ranges, whose rows come before the entry. */
+  private @Nullable Outcome rangesBefore(@Nullable Entry entry) throws Exception {
+    if (head.table() == null) {
+      throw unexpected("rows of a key range before its definition");
+    }
+    Target table = target();
+    if (table == null || !isIntact(table)) {
+      return replaceLost(entry);
+    }
+    long through = ranges.publishedThrough();
+    List<Part> parts = ranges.next();
+    if (parts.isEmpty()) {
+      long awaited = ranges.awaitedTs();
+      if (awaited <= through && !table.stamp().hasChangeAt(awaited)) {
+        // A change that readers cannot see has left no stamp.
+        tag(awaited - 1);
+        table.stampChange(awaited);
+        onSnapshot();
+      }
+      tag(Math.min(through, quietThrough));
+      return Outcome.DONE;
+    }
+    long ts = parts.stream().mapToLong(Part::lastTs).max().orElseThrow();
+    if (ts > table.stamp().ts()) {
+      if (through < table.stamp().ts()) {
+        throw new IllegalStateException(
+            "An earlier attempt has published some of the rows that the key ranges of %s have written. The job restarts. If this goes on, %s"
+                .formatted(version().id, context.feed().decoding().remedies().startOver()));
+      }
+      tag(through);
+      table.checkColumns(version());
+      TableCommits.parts(context, table, parts, ts);
+      onSnapshot();
+    }
+    backlog.forget(parts);
+    ranges = ranges.without(parts);
+    advance(head.publishedAt(ts));
+    return null;
+  }
+
+  /** The ranges wait for a table to write for, so only a new one lets them go on. */
+  private @Nullable Outcome replaceLost(@Nullable Entry entry) throws Exception {
+    if (entry instanceof Entry.Change change
+        && (change.kind() == Entry.Kind.LOAD || change.kind() == Entry.Kind.EMPTY)) {
+      return change(change);
+    }
+    long before = cursor.number();
+    if (intact() == null && cursor.number() == before) {
+      throw lost();
+    }
+    return null;
+  }
+
   private @Nullable Outcome rows(Entry.Rows first) throws Exception {
     if (head.table() == null) {
       throw unexpected("rows before its definition");
@@ -176,10 +245,10 @@ public final class Round {
     Cursor ahead = cursor.fork();
     Window window = Window.plan(ahead, at, upTo, extent.completeThrough(), context.memory());
     if (!window.isEmpty()) {
-      checkColumns(table);
+      table.checkColumns(version());
       TableCommits.rows(context, table, version(), window, cursor);
       context.snapshots().increment();
-      context.upkeep().tend(version().id);
+      tend();
       advance(head.publishedAt(window.ts()));
       return null;
     }
@@ -227,7 +296,7 @@ public final class Round {
     if (table != null) {
       tag(ts - 1);
       if (!table.stamp().hasChangeAt(ts)) {
-        checkColumns(table);
+        table.checkColumns(version());
         if (TableCommits.alteration(context, table, version(), after, ts)) {
           onSnapshot();
         }
@@ -295,7 +364,7 @@ public final class Round {
     Stamp stamp = table.stamp();
     boolean due = Math.max(stamp.ts(), stamp.partialTs()) < ts;
     if (due) {
-      checkColumns(table);
+      table.checkColumns(version());
       stage(table.draft(stamp, base -> base), load);
     } else {
       skipExisting();
@@ -406,8 +475,7 @@ public final class Round {
       }
       // The stamp comes first, so a table under its new name always shows that it has arrived.
       if (!waiting.stamp().hasChangeAt(ts)) {
-        Stamp next = waiting.stamp().afterChange(ts);
-        waiting.commit(waiting.draft(next, base -> base).newAppend(), next);
+        waiting.stampChange(ts);
         onSnapshot();
       }
       if (present != null) {
@@ -458,9 +526,7 @@ public final class Round {
    */
   private @Nullable Target intact() throws Exception {
     Target table = target();
-    if (table != null
-        && table.stamp().ts() >= Math.max(1, head.published())
-        && !table.wasRolledBack()) {
+    if (table != null && isIntact(table)) {
       return table;
     }
     for (Cursor ahead = cursor.fork(); ahead.entry() != null; ahead.pass()) {
@@ -478,6 +544,10 @@ public final class Round {
     throw lost();
   }
 
+  private boolean isIntact(Target table) {
+    return table.stamp().ts() >= Math.max(1, head.published()) && !table.wasRolledBack();
+  }
+
   /** The Iceberg table under the name, if there is one. */
   private @Nullable Target target() {
     if (target == null) {
@@ -491,22 +561,16 @@ public final class Round {
     return target;
   }
 
-  private void checkColumns(Target table) {
-    String difference = version().mapping.differenceFrom(table.metadata().schema());
-    if (difference != null) {
-      throw Failures.permanent(
-          "The Iceberg table %s does not match TiDB's: %s. To go on, %s"
-              .formatted(
-                  version().id, difference, context.feed().decoding().remedies().startOver()));
-    }
-  }
-
   private TableVersion version() {
     TableDefinition table = Objects.requireNonNull(head.table());
     if (version == null || !version.definition.equals(table)) {
       version = new TableVersion(context, table);
     }
     return version;
+  }
+
+  private void tend() {
+    context.upkeep().tend(version().id, ranges.oldestMillis(beganMillis));
   }
 
   private void onSnapshot() {

@@ -1,26 +1,25 @@
 package io.tideline.iceberg.publish;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tideline.codec.key.Handles;
 import io.tideline.codec.schema.ColumnInfo;
-import io.tideline.codec.schema.TableName;
 import io.tideline.core.Failures;
 import io.tideline.iceberg.backlog.Cursor;
+import io.tideline.iceberg.backlog.Part;
 import io.tideline.iceberg.types.Evolution;
-import io.tideline.iceberg.types.RowRecords;
 import io.tideline.iceberg.types.TableMapping;
 import io.tideline.iceberg.upkeep.Anchor;
 import io.tideline.iceberg.upkeep.LiveRows;
-import io.tideline.state.RawRow;
 import io.tideline.tikv.Tso;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionField;
@@ -34,6 +33,7 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.JsonUtil;
 
 /** The snapshots that build on a table's rows: of row changes, a schema change or a slice. */
 final class TableCommits {
@@ -43,51 +43,36 @@ final class TableCommits {
   static void rows(
       Context context, Target target, TableVersion version, Window window, Cursor cursor)
       throws Exception {
-    TableName source = version.view.source();
-    // Where a filter leaves changes out, the table may have a row that TiDB had not, or another
-    // version of it in another partition.
-    boolean upsert =
-        context.settings().rules().eventFilters().stream()
-            .anyMatch(filter -> filter.matcher().matches(source.database(), source.table()));
     // A delete reaches the partitions of another spec only if it has no partition itself.
-    boolean global = upsert || target.hasOlderPartitions();
+    boolean global = NetEffect.upserts(context, version) || target.hasOlderPartitions();
     Stamp next = new Stamp(window.ts(), target.stamp().schemaTs(), target.stamp().partialTs());
     Table table = target.draft(next, base -> global ? withGlobalSpec(base) : base);
-    RowRecords records = version.mapping.records(table.schema());
-    try (FileSet<DataFile> rows = FileSet.ofRows(table, context.memory());
-        FileSet<DeleteFile> deletes =
-            FileSet.ofDeletes(
-                table,
-                global ? globalSpec(table) : table.spec(),
-                records.keySchema(),
-                context.memory())) {
-      window.replay(
-          cursor,
-          new Window.Effects() {
-            @Override
-            public void delete(RawRow row) throws IOException {
-              delete(row, Objects.requireNonNull(row.oldValue()));
-            }
+    NetEffect files =
+        NetEffect.write(
+            context, table, global ? globalSpec(table) : table.spec(), version, window, cursor);
+    commit(context, target, table, next, files.rows(), files.deletes());
+  }
 
-            private void delete(RawRow row, byte[] value) throws IOException {
-              deletes.write(
-                  version.convert(row, value, records::key),
-                  () -> version.convert(row, value, records::record),
-                  row.position().bytes().length);
-            }
-
-            @Override
-            public void add(RawRow row) throws IOException {
-              byte[] value = Objects.requireNonNull(row.value());
-              Record record = version.convert(row, value, records::record);
-              rows.write(record, () -> record, value.length);
-              if (upsert) {
-                delete(row, value);
-              }
-            }
-          });
-      commit(context, target, table, next, rows.finish(), deletes.finish());
+  /** Their deletes reach every partition, since the partitioning may have changed meanwhile. */
+  static void parts(Context context, Target target, List<Part> parts, long ts) {
+    Stamp next = new Stamp(ts, target.stamp().schemaTs(), target.stamp().partialTs());
+    Table table = target.draft(next, TableCommits::withGlobalSpec);
+    List<DataFile> rows = new ArrayList<>();
+    List<DeleteFile> deletes = new ArrayList<>();
+    for (Part part : parts) {
+      rows.addAll(StagedFiles.parse(table, part.rows()));
+      for (String json : part.deletes()) {
+        deletes.add(
+            (DeleteFile)
+                JsonUtil.parse(
+                    json,
+                    node ->
+                        ContentFileParser.fromJson(
+                            ((ObjectNode) node).put("spec-id", globalSpec(table).specId()),
+                            table.specs())));
+      }
     }
+    commit(context, target, table, next, rows, deletes);
   }
 
   /**

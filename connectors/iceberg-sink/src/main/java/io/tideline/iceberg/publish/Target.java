@@ -118,6 +118,22 @@ final class Target {
     stamp = next;
   }
 
+  /** Commits a snapshot that changes nothing but the stamp. */
+  void stampChange(long ts) {
+    Stamp next = stamp.afterChange(ts);
+    commit(draft(next, base -> base).newAppend(), next);
+  }
+
+  /** Ends the feed if the table's columns are not those of this version. */
+  void checkColumns(TableVersion version) {
+    String difference = version.mapping.differenceFrom(metadata().schema());
+    if (difference != null) {
+      throw Failures.permanent(
+          "The Iceberg table %s does not match TiDB's: %s. To go on, %s"
+              .formatted(id, difference, feed.decoding().remedies().startOver()));
+    }
+  }
+
   /** Drops the table with its files. */
   void drop(Catalog catalog) {
     boolean directories = catalog instanceof HadoopCatalog;

@@ -5,6 +5,7 @@ import io.tideline.iceberg.backlog.Entry;
 import io.tideline.state.RawRow;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -20,9 +21,6 @@ import java.util.Map;
 final class Window {
   /** Frees the backlog in steps, and keeps files to a moderate size. */
   private static final long MOST_BYTES = 256 << 20;
-
-  /** What a key costs on the heap beside its own bytes. */
-  private static final int KEY_OVERHEAD = 128;
 
   /** Takes the net effect, a row at a time. */
   interface Effects {
@@ -81,7 +79,7 @@ final class Window {
           byte[] key = row.key();
           Integer earlier = latest.put(ByteBuffer.wrap(key), place);
           if (earlier == null) {
-            held += key.length + KEY_OVERHEAD;
+            held += key.length + RepeatedKeys.KEY_OVERHEAD;
           } else {
             window.repeated.set(place);
             replaced.add(earlier);
@@ -95,6 +93,36 @@ final class Window {
         ? open <= completeThrough
         : !(next instanceof Entry.End) || open <= next.floor()) {
       window.take(open, replaced);
+    }
+    return window;
+  }
+
+  /**
+   * Takes all rows up to {@code upToTs} or the next other entry. Their transactions must be whole.
+   */
+  static Window planAll(Cursor cursor, long afterTs, long upToTs, long memory, Path scratch)
+      throws Exception {
+    Window window = new Window(afterTs);
+    RepeatedKeys.Repeat onRepeat =
+        (earlier, later) -> {
+          window.superseded.set(earlier);
+          window.repeated.set(later);
+        };
+    try (RepeatedKeys keys = new RepeatedKeys(memory, scratch, onRepeat)) {
+      int place = 0;
+      for (; cursor.entry() instanceof Entry.Rows entry; cursor.pass()) {
+        for (RawRow row : entry.rows().upTo(upToTs)) {
+          if (row.position().commitTs() > afterTs) {
+            window.ts = row.position().commitTs();
+            keys.add(row.key(), place);
+            place = Math.incrementExact(place);
+          }
+        }
+        if (entry.rows().last().commitTs() > upToTs) {
+          break;
+        }
+      }
+      keys.finish();
     }
     return window;
   }

@@ -47,11 +47,11 @@ public final class Upkeep implements AutoCloseable {
 
   /**
    * Call it after each commit, and for each published table after a restore. No file of the table
-   * that is older than {@code orphan-age} now may be committed later.
+   * that was older than {@code orphan-age} at {@code atMillis} may be committed later.
    */
-  public void tend(TableIdentifier table) {
+  public void tend(TableIdentifier table, long atMillis) {
     if (settings.upkeep().enabled()) {
-      tables.computeIfAbsent(table, Tended::new).committed();
+      tables.computeIfAbsent(table, Tended::new).committed(atMillis);
     }
   }
 
@@ -102,8 +102,8 @@ public final class Upkeep implements AutoCloseable {
           System.currentTimeMillis() + Math.min(sweepMillis(), Duration.ofHours(1).toMillis());
     }
 
-    synchronized void committed() {
-      tendedAtMillis = System.currentTimeMillis();
+    synchronized void committed(long atMillis) {
+      tendedAtMillis = atMillis;
       if (++commits == settings.upkeep().afterCommits()) {
         schedule(Duration.ZERO);
       } else if (next == null) {

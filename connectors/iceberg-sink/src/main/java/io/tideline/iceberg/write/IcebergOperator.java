@@ -1,31 +1,17 @@
 package io.tideline.iceberg.write;
 
 import io.tideline.core.destination.Confirmation;
-import io.tideline.core.destination.DestinationException;
 import io.tideline.core.destination.Feed;
-import io.tideline.iceberg.backlog.Backlog;
 import io.tideline.iceberg.config.IcebergSettings;
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Runs a {@link Publisher} in Flink. Its second input is the global checkpoint. */
+/** Runs a {@link Publisher} in Flink. Its second input comes from the {@link RangeOperator}. */
 final class IcebergOperator extends AbstractStreamOperator<Confirmation>
-    implements TwoInputStreamOperator<Arrival, Long, Confirmation> {
+    implements TwoInputStreamOperator<Arrival, Notice, Confirmation> {
   private static final long serialVersionUID = 1L;
-  private static final long TICK_MILLIS = 100;
-
-  /** Eight threads with three buffers each then take at most half of a slot's heap. */
-  private static final int SHARES_OF_HEAP = 48;
-
-  private static final long LEAST_MEMORY = 2 << 20;
-  private static final long MOST_MEMORY = 64 << 20;
-
   private final Feed feed;
   private final IcebergSettings settings;
 
@@ -42,39 +28,11 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
   public void open() throws Exception {
-    ClassLoader job = getUserCodeClassloader();
-    getRuntimeContext()
-        .registerUserCodeClassLoaderReleaseHookIfAbsent("iceberg", () -> Leftovers.release(job));
-    Backlog.Store store = Backlog.Store.of(getKeyedStateStore(), this::setCurrentKey);
-    List<String> names;
-    try (Stream<String> keys =
-        this.<String>getKeyedStateBackend().getKeys(Backlog.Store.EXTENT, VoidNamespace.INSTANCE)) {
-      names = keys.toList();
-    }
-    int slots =
-        getContainingTask()
-            .getEnvironment()
-            .getTaskManagerInfo()
-            .getConfiguration()
-            .get(TaskManagerOptions.NUM_TASK_SLOTS);
-    long share = Runtime.getRuntime().maxMemory() / slots / SHARES_OF_HEAP;
-    try {
-      publisher =
-          new Publisher(
-              feed,
-              settings,
-              store,
-              getContainingTask()
-                  .getMailboxExecutorFactory()
-                  .createExecutor(getOperatorConfig().getChainIndex()),
-              Math.max(LEAST_MEMORY, Math.min(share, MOST_MEMORY)),
-              getMetricGroup());
-    } catch (DestinationException e) {
-      throw feed.listener().noting(e.forFlink());
-    }
-    publisher.restore(names);
+    publisher = new Publisher(Subtask.of(this, feed, settings));
+    publisher.restore();
     getProcessingTimeService()
-        .scheduleWithFixedDelay(time -> publisher.startRounds(), TICK_MILLIS, TICK_MILLIS);
+        .scheduleWithFixedDelay(
+            time -> publisher.startRounds(), Publisher.TICK_MILLIS, Publisher.TICK_MILLIS);
   }
 
   @Override
@@ -83,8 +41,8 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
   }
 
   @Override
-  public void processElement2(StreamRecord<Long> globalCheckpoint) {
-    publisher.onGlobalCheckpoint(globalCheckpoint.getValue());
+  public void processElement2(StreamRecord<Notice> notice) throws Exception {
+    publisher.onNotice(notice.getValue());
   }
 
   @Override

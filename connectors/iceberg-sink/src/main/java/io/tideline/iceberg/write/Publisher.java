@@ -1,16 +1,15 @@
 package io.tideline.iceberg.write;
 
+import io.tideline.codec.schema.Names;
 import io.tideline.core.destination.Confirmation;
-import io.tideline.core.destination.DestinationException;
-import io.tideline.core.destination.Feed;
-import io.tideline.core.destination.SendMetrics;
 import io.tideline.iceberg.backlog.Backlog;
 import io.tideline.iceberg.backlog.Entry;
 import io.tideline.iceberg.backlog.Head;
+import io.tideline.iceberg.backlog.Part;
+import io.tideline.iceberg.backlog.RangeLedger;
 import io.tideline.iceberg.config.IcebergSettings;
 import io.tideline.iceberg.publish.Context;
 import io.tideline.iceberg.publish.Round;
-import io.tideline.iceberg.upkeep.Upkeep;
 import io.tideline.tikv.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,16 +17,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
-import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,28 +32,24 @@ import org.jspecify.annotations.Nullable;
 final class Publisher implements AutoCloseable {
   private static final int WORKERS = 4;
 
-  /** Beyond this much that could be published, the subtask slows its input down. */
-  private static final long MOST_BYTES = (Round.MOST_PARTS + 1) * Round.PART_BYTES;
-
-  /**
-   * The slowest pace of input, a megabyte a second. A full stop would hold the barriers back for as
-   * long as a huge transaction takes to write, and checkpoints would time out.
-   */
-  private static final long MOST_NANOS_PER_BYTE = 1000;
-
-  private static final long RETRY_MILLIS = 200;
+  static final long TICK_MILLIS = 100;
+  static final long RETRY_MILLIS = 200;
   private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
   private final Context context;
-  private final Backlog.Store store;
-  private final MailboxExecutor mailbox;
+  private final Subtask subtask;
+  private final Brake brake;
   private final ExecutorService workers =
       Executors.newFixedThreadPool(WORKERS, Threads.named("iceberg"));
   private final Map<String, Name> names = new HashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private int running;
   private boolean draining;
-  private long owedNanos;
+
+  /** No round begins before every range has said what it has yet to write. */
+  private boolean rangesKnown;
+
+  private int subtasksRestored;
 
   /**
    * The latest global checkpoint, and those of one and two barriers ago. It also passes a name that
@@ -67,41 +57,29 @@ final class Publisher implements AutoCloseable {
    */
   private final long[] globalCheckpoints = new long[3];
 
-  Publisher(
-      Feed feed,
-      IcebergSettings settings,
-      Backlog.Store store,
-      MailboxExecutor mailbox,
-      long memory,
-      MetricGroup metrics)
-      throws DestinationException {
-    this.store = store;
-    this.mailbox = mailbox;
-    LongAdder snapshots = new LongAdder();
-    context =
-        new Context(
-            feed,
-            settings,
-            settings.catalog().open(),
-            new Upkeep(settings),
-            Executors.newFixedThreadPool(Round.MOST_PARTS, Threads.named("iceberg-load")),
-            memory,
-            snapshots,
-            new SendMetrics(metrics));
+  Publisher(Subtask subtask) {
+    this.subtask = subtask;
+    context = subtask.open();
+    brake = new Brake(subtask.mailbox(), this::isFull);
+    MetricGroup metrics = subtask.metrics();
     metrics.gauge("unpublishedBytes", bytes::get);
-    metrics.gauge("snapshotsCommitted", snapshots::sum);
+    metrics.gauge("snapshotsCommitted", context.snapshots()::sum);
     metrics.gauge("upkeepFailures", context.upkeep()::failures);
   }
 
-  void restore(List<String> stored) throws Exception {
-    for (String key : stored) {
-      Name name = new Name(new Backlog(key, store));
+  void restore() throws Exception {
+    for (String key : subtask.stored()) {
+      Name name = new Name(key);
       names.put(key, name);
       bytes.addAndGet(name.backlog.bytes());
       Head head = name.backlog.head();
-      name.changed = !name.backlog.isEmpty() || head.load() != null;
+      name.changed = !name.backlog.isEmpty() || head.load() != null || !name.ranges.isEmpty();
       if (head.table() != null && head.load() == null) {
-        context.upkeep().tend(Round.identifierOf(head.table()));
+        context
+            .upkeep()
+            .tend(
+                Round.identifierOf(head.table()),
+                name.ranges.work().oldestMillis(System.currentTimeMillis()));
       }
     }
   }
@@ -112,7 +90,7 @@ final class Publisher implements AutoCloseable {
       if (arrival.entries().isEmpty()) {
         return;
       }
-      name = new Name(new Backlog(arrival.name(), store));
+      name = new Name(arrival.name());
       names.put(arrival.name(), name);
     }
     long before = name.backlog.bytes();
@@ -124,14 +102,31 @@ final class Publisher implements AutoCloseable {
     } else {
       name.backlog.complete(arrival.completeThrough());
     }
-    slowDown(name.backlog.bytes() - before);
+    brake.onArrival(name.backlog.bytes() - before);
   }
 
-  void onGlobalCheckpoint(long ts) {
-    globalCheckpoints[0] = ts;
+  void onNotice(Notice notice) throws Exception {
+    if (notice instanceof Notice.GlobalCheckpoint checkpoint) {
+      globalCheckpoints[0] = checkpoint.ts();
+    } else if (notice instanceof Notice.Restored restored) {
+      rangesKnown = ++subtasksRestored == restored.subtasks();
+    } else if (notice instanceof Notice.Moved moved) {
+      String table = Names.tableOf(moved.range());
+      if (subtask.owns().test(table)) {
+        if (!names.containsKey(table)) {
+          names.put(table, new Name(table));
+        }
+        Objects.requireNonNull(names.get(table)).onMoved(moved);
+      }
+    } else {
+      draining = true;
+    }
   }
 
   void startRounds() {
+    if (!rangesKnown) {
+      return;
+    }
     long now = System.nanoTime();
     boolean hurry = draining || isFull();
     for (Name name : names.values()) {
@@ -149,7 +144,9 @@ final class Publisher implements AutoCloseable {
         name.awaitedCheckpoint = Math.min(name.awaitedCheckpoint, checkpointId);
       }
     }
-    names.values().removeIf(name -> name.outcome != null && name.backlog.isVoid());
+    names
+        .values()
+        .removeIf(name -> name.outcome != null && name.backlog.isVoid() && name.ranges.isEmpty());
   }
 
   void onCheckpointComplete(long checkpointId) {
@@ -166,7 +163,9 @@ final class Publisher implements AutoCloseable {
   /** The commit ts up to which all that has arrived is in the Iceberg tables. */
   long publishedThrough() {
     return names.values().stream()
-        .mapToLong(name -> name.backlog.publishedThrough())
+        .mapToLong(
+            name ->
+                Math.min(name.backlog.publishedThrough(), name.ranges.work().publishedThrough()))
         .min()
         .orElse(Confirmation.EVERYTHING);
   }
@@ -180,7 +179,7 @@ final class Publisher implements AutoCloseable {
     while (true) {
       startRounds();
       if (running > 0) {
-        mailbox.yield();
+        subtask.mailbox().yield();
       } else if (names.values().stream()
           .anyMatch(name -> name.outcome == Round.Outcome.TRY_AGAIN)) {
         Thread.sleep(RETRY_MILLIS);
@@ -193,46 +192,23 @@ final class Publisher implements AutoCloseable {
   @Override
   public void close() {
     Threads.stop(workers);
-    Threads.stop(context.loaders());
-    context.upkeep().close();
-    context.lake().close();
-  }
-
-  private void slowDown(long arrivedBytes) throws InterruptedException {
-    owedNanos += arrivedBytes * MOST_NANOS_PER_BYTE;
-    while (owedNanos > 0) {
-      if (!isFull()) {
-        owedNanos = 0;
-        return;
-      }
-      long began = System.nanoTime();
-      // The operator's timer is mail too, which starts rounds and ends this wait.
-      mailbox.yield();
-      owedNanos -= System.nanoTime() - began;
-    }
+    context.close();
   }
 
   /** An open transaction does not count, as only more input can end it. */
   private boolean isFull() {
-    return bytes.get() > MOST_BYTES
+    return bytes.get() > Brake.MOST_BYTES
         && names.values().stream()
                 .filter(name -> name.outcome == null || name.hasWork())
                 .mapToLong(name -> name.backlog.bytes())
                 .sum()
-            > MOST_BYTES;
-  }
-
-  private RuntimeException forFlink(Throwable failure) {
-    Throwable cause = ExceptionUtils.stripExecutionException(failure);
-    if (cause instanceof SuppressRestartsException permanent) {
-      return context.feed().listener().noting(permanent);
-    }
-    return context.feed().listener().noting(context.lake().explained(cause).forFlink());
+            > Brake.MOST_BYTES;
   }
 
   /** One table name, and when its next round is due. */
   private final class Name implements Round.Access {
     final Backlog backlog;
+    final RangeLedger ranges;
 
     /** That of its last round; null while one runs. */
     Round.@Nullable Outcome outcome = Round.Outcome.DONE;
@@ -248,8 +224,17 @@ final class Publisher implements AutoCloseable {
 
     private long startedNanos = System.nanoTime();
 
-    Name(Backlog backlog) {
-      this.backlog = backlog;
+    Name(String key) throws Exception {
+      backlog = new Backlog(key, subtask.store());
+      ranges = new RangeLedger(key, subtask.store());
+    }
+
+    void onMoved(Notice.Moved moved) throws Exception {
+      if (moved.part() != null) {
+        ranges.add(moved.part());
+      }
+      ranges.note(moved.range(), moved.floor(), moved.awaitedTs());
+      changed = true;
     }
 
     void add(Entry entry) throws Exception {
@@ -290,7 +275,8 @@ final class Publisher implements AutoCloseable {
       return syncpoints != null
           && head.table() != null
           && (backlog.isEmpty() || hasWork())
-          && syncpoints.after(head.tagged()) <= quietThrough();
+          && syncpoints.after(head.tagged())
+              <= Math.min(quietThrough(), ranges.work().publishedThrough());
     }
 
     private long quietThrough() {
@@ -308,25 +294,23 @@ final class Publisher implements AutoCloseable {
     /** Runs on a worker, as do the methods of {@link Round.Access}. */
     private void run(@Nullable Round begun) {
       try {
-        Round round = begun == null ? onTaskThread(this::begin) : begun;
+        Round round = begun == null ? subtask.call(this::begin) : begun;
         Round.Outcome result = round.run();
         if (result == null) {
           workers.execute(() -> run(round));
           return;
         }
-        mailbox.execute(
-            () -> {
-              outcome = result;
-              running--;
-            },
-            "end an Iceberg round");
+        subtask
+            .mailbox()
+            .execute(
+                () -> {
+                  outcome = result;
+                  running--;
+                },
+                "end an Iceberg round");
       } catch (Exception | Error e) {
         if (!workers.isShutdown()) {
-          mailbox.execute(
-              () -> {
-                throw forFlink(e);
-              },
-              "fail for an Iceberg round");
+          subtask.fail(context, e);
         }
       }
     }
@@ -338,18 +322,19 @@ final class Publisher implements AutoCloseable {
           context,
           this,
           backlog.extent(),
+          ranges.work(),
           quietThrough(),
           draining ? Long.MAX_VALUE : mayRemoveThrough);
     }
 
     @Override
     public List<byte[]> page(long from, long to) throws Exception {
-      return onTaskThread(() -> backlog.page(from, to));
+      return subtask.call(() -> backlog.page(from, to));
     }
 
     @Override
     public void advance(Head next, long to, long freed, List<String> stagedFiles) throws Exception {
-      onTaskThread(
+      subtask.call(
           () -> {
             backlog.advance(next, to, freed, stagedFiles);
             return bytes.addAndGet(-freed);
@@ -358,11 +343,16 @@ final class Publisher implements AutoCloseable {
 
     @Override
     public List<String> stagedFiles() throws Exception {
-      return onTaskThread(backlog::stagedFiles);
+      return subtask.call(backlog::stagedFiles);
     }
 
-    private <T> T onTaskThread(Callable<T> call) throws ExecutionException, InterruptedException {
-      return mailbox.submit(call, "use an Iceberg backlog").get();
+    @Override
+    public void forget(List<Part> published) throws Exception {
+      subtask.call(
+          () -> {
+            ranges.remove(published);
+            return true;
+          });
     }
   }
 }

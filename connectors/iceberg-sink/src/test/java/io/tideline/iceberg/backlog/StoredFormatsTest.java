@@ -62,6 +62,14 @@ class StoredFormatsTest {
   }
 
   @Test
+  void partVersion1() throws IOException {
+    assertPinned(
+        Part.FORMAT,
+        new Part(3, 1, 2, 4, List.of("r"), List.of("d")),
+        "0000000000000003000000000000000100000000000000020000000000000004000000010000000172000000010000000164");
+  }
+
+  @Test
   void extentVersion1() throws IOException {
     Head loading = new Head(TABLE, 1, 2, new Head.Load(3, 4, new Head.Layout("l", "p", "s", "t")));
     assertPinned(

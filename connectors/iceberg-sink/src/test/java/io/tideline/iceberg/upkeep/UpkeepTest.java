@@ -110,9 +110,9 @@ class UpkeepTest {
   @Test
   void compactsInTheBackgroundAfterSoManyCommits() {
     try (Upkeep upkeep = new Upkeep(notes.settings)) {
-      upkeep.tend(Ledgered.ID);
+      upkeep.tend(Ledgered.ID, System.currentTimeMillis());
       notes.put(5, 15, 9);
-      upkeep.tend(Ledgered.ID);
+      upkeep.tend(Ledgered.ID, System.currentTimeMillis());
 
       await().atMost(Duration.ofMinutes(2)).until(() -> notes.total("delete-files") == 0);
 

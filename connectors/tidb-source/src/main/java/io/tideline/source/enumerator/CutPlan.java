@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.tideline.codec.schema.Names;
 import io.tideline.source.settings.Cutting;
 import io.tideline.source.split.KeySpans;
+import io.tideline.source.split.Lane;
 import io.tideline.source.split.TableRange;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.KeyRange;
@@ -26,11 +27,13 @@ record CutPlan(Cutting cutting, int readers) {
     // A table near the threshold must not be cut and merged in turns.
     long least = current.isEmpty() ? cutting.leastRegions() : cutting.leastRegions() / 2;
     int count = Math.min(readers, regions.size());
-    if (!cutting.isOn() || regions.size() < least || count < 2) {
+    int lanes = cutting.hasLanes() ? readers : 1;
+    int names = count - 1 + lanes;
+    if (!cutting.isOn() || regions.size() < Math.max(1, least) || names < 2) {
       return current.isEmpty() ? null : List.of();
     }
     int share = (regions.size() + count - 1) / count;
-    if (current.size() == count
+    if (current.size() == names
         && current.stream()
             .allMatch(range -> range.cutAlong(regions).size() <= share + share / 2 + 1)) {
       return null;
@@ -41,26 +44,43 @@ record CutPlan(Cutting cutting, int readers) {
           i == 0
               ? ByteString.EMPTY
               : regions.get((int) ((long) i * regions.size() / count)).start();
-      ranges.add(new TableRange(nameFor(name, i, now), start));
+      String range = nameFor(name, i, now);
+      if (i < count - 1 || lanes == 1) {
+        ranges.add(new TableRange(range, start));
+      } else {
+        for (int lane = 0; lane < lanes; lane++) {
+          ranges.add(new TableRange(nameFor(new Lane(range, lane, lanes)), start));
+        }
+      }
     }
     return ranges;
+  }
+
+  private String nameFor(Lane lane) {
+    for (int salt = 0; ; salt++) {
+      if (keyedSubtaskOf(lane.name(salt)) == lane.index()) {
+        return lane.name(salt);
+      }
+    }
   }
 
   /** Hashes of a name pick its reader and its keyed state. Each range gets a subtask for both. */
   private String nameFor(String table, int index, long now) {
     int subtask = (TableSplit.ownerOf(table, readers) + index) % readers;
+    for (long salt = now; ; salt++) {
+      String name =
+          Names.range(table, (index + 1) + "-" + Long.toString(salt, Character.MAX_RADIX));
+      if (TableSplit.ownerOf(name, readers) == subtask && keyedSubtaskOf(name) == subtask) {
+        return name;
+      }
+    }
+  }
+
+  private int keyedSubtaskOf(String name) {
     int groups =
         cutting.keyGroups() >= readers
             ? cutting.keyGroups()
             : KeyGroupRangeAssignment.computeDefaultMaxParallelism(readers);
-    for (long salt = now; ; salt++) {
-      String name =
-          Names.range(table, (index + 1) + "-" + Long.toString(salt, Character.MAX_RADIX));
-      if (TableSplit.ownerOf(name, readers) == subtask
-          && KeyGroupRangeAssignment.assignKeyToParallelOperator(name, groups, readers)
-              == subtask) {
-        return name;
-      }
-    }
+    return KeyGroupRangeAssignment.assignKeyToParallelOperator(name, groups, readers);
   }
 }

@@ -38,7 +38,10 @@ public final class Cuts {
   /** The ranges at the position that the feed starts from, until it has met its tables. */
   private Map<String, KeySpans> restored;
 
-  Cuts(Map<String, KeySpans> restored) {
+  private final boolean ordersEveryStep;
+
+  Cuts(Map<String, KeySpans> restored, boolean ordersEveryStep) {
+    this.ordersEveryStep = ordersEveryStep;
     this.restored = restored;
   }
 
@@ -125,7 +128,8 @@ public final class Cuts {
       ScheduledChange next, Cut cut, TableDefinition table, List<ScheduledChange> out) {
     SchemaChange change = next.change();
     boolean ordered =
-        change.ddl() != null
+        ordersEveryStep
+            || change.ddl() != null
             || !table.physicalIds().equals(cut.table.physicalIds())
             || !TableInfo.parse(table.json())
                 .rowColumns()

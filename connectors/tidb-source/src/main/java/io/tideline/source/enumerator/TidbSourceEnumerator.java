@@ -2,9 +2,7 @@ package io.tideline.source.enumerator;
 
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.filter.TableSelection;
-import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableInfo;
-import io.tideline.core.Failures;
 import io.tideline.source.request.Request;
 import io.tideline.source.settings.SourceSettings;
 import io.tideline.source.split.FeedSplit;
@@ -94,7 +92,7 @@ public final class TidbSourceEnumerator
     this.context = context;
     this.settings = settings;
     initial = state;
-    schemas = new SchemaLog(state.ranges());
+    schemas = new SchemaLog(state.ranges(), settings.cutting());
     checkpointed = state.admitted();
     sliceSteps = state.loads().steps();
     transport = new Transport.ToReaders(context);
@@ -269,7 +267,11 @@ public final class TidbSourceEnumerator
     }
     lastUpdate = update;
     List<ScheduledChange> changes = schemas.append(update);
-    requireRangesTaken(changes);
+    try {
+      RangeGuard.checkTaken(settings.cutting(), changes);
+    } catch (SuppressRestartsException e) {
+      throw settings.listener().noting(e);
+    }
     schemas.foldUpTo(progress.current().globalCheckpoint());
     if (running() != null) {
       readers.sendChanges(changes, update.resolvedTs());
@@ -277,20 +279,6 @@ public final class TidbSourceEnumerator
       startReaders();
     } else {
       keepStart();
-    }
-  }
-
-  private void requireRangesTaken(List<ScheduledChange> changes) {
-    String refusal = settings.cutting().refusal();
-    for (ScheduledChange next : changes) {
-      if (refusal != null && next.keys() != null) {
-        throw settings
-            .listener()
-            .noting(
-                Failures.permanent(
-                    "%s is read in key ranges, and %s. Resume the feed with its former settings and without scheduler.enable-table-across-nodes, and change them when it has caught up and run for two minutes."
-                        .formatted(Names.tableOf(next.change().name()), refusal)));
-      }
     }
   }
 
@@ -354,6 +342,7 @@ public final class TidbSourceEnumerator
           resnapshots);
       if (!routingChecked) {
         RoutingGuard.check(initial, restored.tables(), schemas);
+        RangeGuard.checkNoneLeft(settings.cutting(), initial, restored.tables(), schemas);
         routingChecked = true;
       }
       startKeeper.handOver();

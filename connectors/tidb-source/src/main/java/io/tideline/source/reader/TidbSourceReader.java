@@ -68,7 +68,7 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
   private final Stalls stalls;
   private final TableGauges tableGauges;
   private final Intake intake = new Intake();
-  private final Puller puller = new ChangeLogPuller();
+  private final SharedPulls pulls = new SharedPulls(new ChangeLogPuller());
   private final ReaderMetrics metrics;
 
   /** The tables that are not quiet. Each is polled again when the schema's resolved ts moves. */
@@ -362,7 +362,8 @@ public final class TidbSourceReader implements SourceReader<FeedEvent, FeedSplit
 
   private TableStream open(TableSplit split) {
     tableGauges.onOpened(split.name());
-    return new TableStream(split, endTs, barriers, puller, store.newLog(), ready::add);
+    return new TableStream(
+        split, endTs, barriers, pulls.pullerOf(split.name()), store.newLog(), ready::add);
   }
 
   /**

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One part of a table that is cut. It reaches up to the next one's start.
+ * One part of a table that is cut. It reaches up to the next other start: the {@link Lane}s of a
+ * range have the same.
  *
  * @param name what it travels under
  * @param start a raw key; empty for the first part
@@ -21,8 +22,14 @@ public record TableRange(String name, ByteString start) implements Serializable 
   public static Map<String, KeySpans> keysOf(List<TableRange> ranges) {
     Map<String, KeySpans> keys = new LinkedHashMap<>();
     for (int i = 0; i < ranges.size(); i++) {
-      ByteString end = i + 1 == ranges.size() ? END : ranges.get(i + 1).start;
-      keys.put(ranges.get(i).name, KeySpans.of(List.of(new KeyRange(ranges.get(i).start, end))));
+      ByteString start = ranges.get(i).start;
+      ByteString end =
+          ranges.subList(i, ranges.size()).stream()
+              .map(TableRange::start)
+              .filter(later -> !later.equals(start))
+              .findFirst()
+              .orElse(END);
+      keys.put(ranges.get(i).name, KeySpans.of(List.of(new KeyRange(start, end))));
     }
     return keys;
   }

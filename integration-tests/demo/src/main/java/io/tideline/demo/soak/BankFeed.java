@@ -82,7 +82,7 @@ final class BankFeed implements AutoCloseable {
             """
             gc-retention = "0s"
             event-store-memory = "%s"
-            event-store-disk = "1mb"
+            event-store-disk = "3mb"
             force-replicate = %s
             filter.rules = ["%s"]
             scheduler.enable-table-across-nodes = %s

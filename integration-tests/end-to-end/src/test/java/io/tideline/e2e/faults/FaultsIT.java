@@ -45,7 +45,7 @@ class FaultsIT {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(strings = {"kafka://", "file://"})
+  @ValueSource(strings = {"kafka://", "file://", "iceberg://"})
   void fourSeedsKeepThemWithTheirTablesSpread(String sinkUri) throws Exception {
     assertThat(soak(0, "--spread", "--seeds", "4", "--sink-uri", sinkUri))
         .contains("4 of 4 seeds passed.")

@@ -1,0 +1,13 @@
+package io.tideline.core.destination;
+
+/** What a destination makes of the key ranges of a table that is cut. */
+public enum RangeUse {
+  /** It writes each on its own, and has its own way to spread the writing of one. */
+  APART,
+
+  /** It writes each on its own, and the source deals the last to lanes. */
+  APART_IN_LANES,
+
+  /** It joins the ranges and lanes into one table again, so it must have all before any change. */
+  JOINED_FROM_LANES
+}
