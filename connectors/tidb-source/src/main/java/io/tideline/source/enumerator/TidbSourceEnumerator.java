@@ -50,6 +50,7 @@ public final class TidbSourceEnumerator
   private final UnsentImports imports;
   private final RestoredSplits restored;
   private final SchemaLog schemas;
+  private final RangeGuard ranges;
   private final Callbacks callbacks = new Callbacks();
   private final NavigableMap<Long, Long> sliceStepsByCheckpoint = new TreeMap<>();
 
@@ -93,6 +94,7 @@ public final class TidbSourceEnumerator
     this.settings = settings;
     initial = state;
     schemas = new SchemaLog(state.ranges(), settings.cutting());
+    ranges = new RangeGuard(settings.cutting());
     checkpointed = state.admitted();
     sliceSteps = state.loads().steps();
     transport = new Transport.ToReaders(context);
@@ -268,7 +270,7 @@ public final class TidbSourceEnumerator
     lastUpdate = update;
     List<ScheduledChange> changes = schemas.append(update);
     try {
-      RangeGuard.checkTaken(settings.cutting(), changes);
+      ranges.onChanges(changes, update.resolvedTs());
     } catch (SuppressRestartsException e) {
       throw settings.listener().noting(e);
     }
@@ -342,7 +344,8 @@ public final class TidbSourceEnumerator
           resnapshots);
       if (!routingChecked) {
         RoutingGuard.check(initial, restored.tables(), schemas);
-        RangeGuard.checkNoneLeft(settings.cutting(), initial, restored.tables(), schemas);
+        ranges.onRestore(
+            initial, restored.tables(), schemas, Objects.requireNonNull(lastUpdate).resolvedTs());
         routingChecked = true;
       }
       startKeeper.handOver();
