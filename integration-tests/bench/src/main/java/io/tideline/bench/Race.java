@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** The ratios of one contender's speed to another's, measured in turns. */
 record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
-  private static final int MOST_SNAPSHOT_WARM_UPS = 4;
+  private static final int MOST_SNAPSHOT_WARM_UPS = 10;
   private static final int MOST_PEER_ATTEMPTS = 3;
 
   /** Even in a quick run: its backlogs are short, and cold it is several times slower. */
@@ -125,7 +125,7 @@ record Race(Arena arena, Sizes sizes, Results results, Screen progress) {
             : sizes.rows() / (entry.shape().equals(Shape.LIVE) ? 2 : 1);
     try (Run run = new Run(arena, entry, 0)) {
       if (heat.size() == 1) {
-        int warmUps = entry.equals(BARE) ? MOST_LIMIT_WARM_UPS : sizes.mostWarmUps();
+        int warmUps = entry.kind() == LIMIT ? MOST_LIMIT_WARM_UPS : sizes.mostWarmUps();
         judge(entry, run.backlogs(sizes.backlogs(), rows, warmUps), run);
         return;
       }

@@ -8,6 +8,6 @@ public enum RangeUse {
   /** It writes each on its own, and the source deals the last to lanes. */
   APART_IN_LANES,
 
-  /** It joins the ranges and lanes into one table again, so it must have all before any change. */
+  /** It joins the ranges and lanes into one table again. */
   JOINED_FROM_LANES
 }

@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -28,20 +27,13 @@ public final class Cuts {
   /** A database's progress tables must have room for a range's name. */
   private static final int LONGEST_NAME = 200;
 
-  /**
-   * @param ranges the keys of each, by its name
-   */
-  private record Cut(TableDefinition table, Map<String, KeySpans> ranges) {}
-
-  private final Map<String, Cut> cuts = new HashMap<>();
+  /** By table name, the keys of each range by its name. */
+  private final Map<String, Map<String, KeySpans>> cuts = new HashMap<>();
 
   /** The ranges at the position that the feed starts from, until it has met its tables. */
   private Map<String, KeySpans> restored;
 
-  private final boolean ordersEveryStep;
-
-  Cuts(Map<String, KeySpans> restored, boolean ordersEveryStep) {
-    this.ordersEveryStep = ordersEveryStep;
+  Cuts(Map<String, KeySpans> restored) {
     this.restored = restored;
   }
 
@@ -52,8 +44,7 @@ public final class Cuts {
 
   /** None if the table is whole after its last change. */
   Collection<KeySpans> rangesOf(String name) {
-    Cut cut = cuts.get(name);
-    return cut == null ? List.of() : cut.ranges.values();
+    return cuts.getOrDefault(name, Map.of()).values();
   }
 
   /** The first call has the tables at the start. The changes of one commit come in one call. */
@@ -91,14 +82,18 @@ public final class Cuts {
   private List<DdlBarrier> follow(ScheduledChange next, List<ScheduledChange> out) {
     SchemaChange change = next.change();
     TableDefinition table = change.definition();
-    Cut cut = cuts.remove(change.name());
+    Map<String, KeySpans> ranges = Objects.requireNonNullElse(cuts.remove(change.name()), Map.of());
     boolean fits =
         table != null && !change.joint() && !change.bringsRows() && fits(change.name(), table);
-    if (cut != null && table != null && fits && next.errand() == null) {
-      return keep(next, cut, table, out);
+    if (!ranges.isEmpty() && fits && next.errand() == null) {
+      // Every step is ordered: one without a statement can still change the layout of files.
+      List<DdlBarrier> reached =
+          ranges.keySet().stream().map(range -> new DdlBarrier(range, next.ts(), false)).toList();
+      begin(change, Stream.concat(next.after().stream(), reached.stream()).toList(), ranges, out);
+      return reached;
     }
     List<DdlBarrier> ended = new ArrayList<>();
-    for (String range : cut == null ? Set.<String>of() : cut.ranges.keySet()) {
+    for (String range : ranges.keySet()) {
       out.add(new ScheduledChange(new SchemaChange(range, next.ts(), null, null), List.of()));
       ended.add(new DdlBarrier(range, next.ts(), true));
     }
@@ -113,54 +108,23 @@ public final class Cuts {
     return ended;
   }
 
+  /** The ranges go on after the table's own change, as names do that another announces one for. */
   private void begin(
       SchemaChange change,
       List<DdlBarrier> after,
       Map<String, KeySpans> ranges,
       List<ScheduledChange> out) {
-    cuts.put(change.name(), new Cut(Objects.requireNonNull(change.definition()), ranges));
+    cuts.put(change.name(), ranges);
     out.add(new ScheduledChange(change, after, null, KeySpans.NONE));
-    ranges.forEach((range, keys) -> out.add(inRange(change, range, keys, true)));
-  }
-
-  /** A step that no destination can see, as most of an index's are, makes no range wait. */
-  private List<DdlBarrier> keep(
-      ScheduledChange next, Cut cut, TableDefinition table, List<ScheduledChange> out) {
-    SchemaChange change = next.change();
-    boolean ordered =
-        ordersEveryStep
-            || change.ddl() != null
-            || !table.physicalIds().equals(cut.table.physicalIds())
-            || !TableInfo.parse(table.json())
-                .rowColumns()
-                .equals(TableInfo.parse(cut.table.json()).rowColumns());
-    List<DdlBarrier> reached =
-        ordered
-            ? cut.ranges.keySet().stream()
-                .map(range -> new DdlBarrier(range, next.ts(), false))
-                .toList()
-            : List.of();
-    cuts.put(change.name(), new Cut(table, cut.ranges));
-    out.add(
-        new ScheduledChange(
-            change,
-            Stream.concat(next.after().stream(), reached.stream()).toList(),
-            null,
-            KeySpans.NONE));
-    cut.ranges.forEach((range, keys) -> out.add(inRange(change, range, keys, ordered)));
-    return reached;
-  }
-
-  /**
-   * @param ordered whether the range goes on only after the table's own change, as a name does that
-   *     another announces a statement for
-   */
-  private static ScheduledChange inRange(
-      SchemaChange change, String range, KeySpans keys, boolean ordered) {
-    return new ScheduledChange(
-        new SchemaChange(range, change.commitTs(), change.definition(), null, ordered, false),
-        ordered ? List.of(new DdlBarrier(change.name(), change.commitTs(), true)) : List.of(),
-        null,
-        keys);
+    List<DdlBarrier> passed = List.of(new DdlBarrier(change.name(), change.commitTs(), true));
+    ranges.forEach(
+        (range, keys) ->
+            out.add(
+                new ScheduledChange(
+                    new SchemaChange(
+                        range, change.commitTs(), change.definition(), null, true, false),
+                    passed,
+                    null,
+                    keys)));
   }
 }

@@ -4,7 +4,6 @@ import io.tideline.codec.catalog.SchemaChange;
 import io.tideline.codec.catalog.TableDefinition;
 import io.tideline.codec.schema.Names;
 import io.tideline.codec.schema.TableName;
-import io.tideline.source.settings.Cutting;
 import io.tideline.source.split.KeySpans;
 import io.tideline.source.split.ScheduledChange;
 import java.util.ArrayDeque;
@@ -38,8 +37,8 @@ final class SchemaLog {
   /**
    * @param restored as {@link #ranges} gave them
    */
-  SchemaLog(Map<String, KeySpans> restored, Cutting cutting) {
-    cuts = new Cuts(restored, cutting.isJoined());
+  SchemaLog(Map<String, KeySpans> restored) {
+    cuts = new Cuts(restored);
   }
 
   /**

@@ -93,7 +93,7 @@ public final class TidbSourceEnumerator
     this.context = context;
     this.settings = settings;
     initial = state;
-    schemas = new SchemaLog(state.ranges(), settings.cutting());
+    schemas = new SchemaLog(state.ranges());
     ranges = new RangeGuard(settings.cutting());
     checkpointed = state.admitted();
     sliceSteps = state.loads().steps();

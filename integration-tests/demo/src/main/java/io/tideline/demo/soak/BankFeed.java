@@ -59,9 +59,10 @@ final class BankFeed implements AutoCloseable {
     random = Fault.random(seed, "feed");
     String name = "seed-" + Long.toUnsignedString(seed);
     String memory = List.of("1kb", "16kb", "256kb").get(random.nextInt(3));
-    target =
-        rig.whileDestinationIsUp(
-            () -> rig.destination.open(name, random, !sliced && Fault.hasHugeTransaction(seed)));
+    boolean huge = !sliced && Fault.hasHugeTransaction(seed);
+    // Such small spills take three times their size, so a huge transaction exceeds its budget too.
+    long diskMib = 3 * (huge ? rig.heapBytes >> 20 : 1);
+    target = rig.whileDestinationIsUp(() -> rig.destination.open(name, random, huge));
     int way = Fault.random(seed, "spread").nextInt(4);
     boolean byKey = spreads && target instanceof TopicTarget && way > 0;
     spread =
@@ -82,7 +83,7 @@ final class BankFeed implements AutoCloseable {
             """
             gc-retention = "0s"
             event-store-memory = "%s"
-            event-store-disk = "3mb"
+            event-store-disk = "%dmb"
             force-replicate = %s
             filter.rules = ["%s"]
             scheduler.enable-table-across-nodes = %s
@@ -92,6 +93,7 @@ final class BankFeed implements AutoCloseable {
             %s"""
                 .formatted(
                     memory,
+                    diskMib,
                     hasKeylessTable(),
                     String.join("\", \"", rules),
                     spreads,
