@@ -19,7 +19,7 @@ taskmanager.memory.managed.size: 256m
 # The event store's own RocksDB takes about 64 MB in each slot, and gRPC buffers the rest.
 taskmanager.memory.task.off-heap.size: 512m
 
-# Event stores spill here. Give it 2.5 times event-store-disk for each slot.
+# Event stores spill here. Give it event-store-disk for each slot, and room for Flink's own files.
 io.tmp.dirs: /var/lib/flink/tmp
 
 execution.checkpointing.dir: s3://BUCKET/tideline/checkpoints

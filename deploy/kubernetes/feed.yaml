@@ -68,7 +68,7 @@ spec:
               mountPath: /etc/tideline/tls
               readOnly: true
       volumes:
-        # 2.5 times event-store-disk for each slot, and room for Flink's own files.
+        # event-store-disk for each slot, and room for Flink's own files.
         - name: spill
           emptyDir:
             sizeLimit: 50Gi

@@ -73,7 +73,7 @@ final class IcebergDestination implements Destination {
 
   @Override
   public RangeUse rangeUse() {
-    return RangeUse.JOINED_FROM_LANES;
+    return RangeUse.JOINED_FROM_SHARDS;
   }
 
   /**

@@ -25,7 +25,7 @@ record Spreading(List<String> by, String order) {
       Consumer<String> warnings) {
     Cutting cutting = output.cutting(0);
     boolean large =
-        cutting.isOn() && regions >= Math.max(cutting.hasLanes() ? 1 : 2, cutting.leastRegions());
+        cutting.isOn() && regions >= Math.max(cutting.hasShards() ? 1 : 2, cutting.leastRegions());
     boolean cut = large && Cuts.fits(name, table);
     if (large && !cut) {
       warnings.accept(
@@ -37,8 +37,8 @@ record Spreading(List<String> by, String order) {
     if (cut) {
       by.add("key range");
     }
-    if (cut && cutting.hasLanes()) {
-      by.add("lane");
+    if (cut && cutting.hasShards()) {
+      by.add("shard");
     }
     if (byPartition) {
       by.add("partition");

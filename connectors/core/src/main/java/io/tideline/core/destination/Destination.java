@@ -51,7 +51,7 @@ public interface Destination {
   }
 
   default RangeUse rangeUse() {
-    return RangeUse.APART_IN_LANES;
+    return RangeUse.APART_IN_SHARDS;
   }
 
   /** Whether on request several subtasks write a table's changes, each those of some partitions. */

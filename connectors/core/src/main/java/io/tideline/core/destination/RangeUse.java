@@ -5,9 +5,9 @@ public enum RangeUse {
   /** It writes each on its own, and has its own way to spread the writing of one. */
   APART,
 
-  /** It writes each on its own, and the source deals the last to lanes. */
-  APART_IN_LANES,
+  /** It writes each on its own, and the source deals the last to shards. */
+  APART_IN_SHARDS,
 
-  /** It joins the ranges and lanes into one table again. */
-  JOINED_FROM_LANES
+  /** It joins the ranges and shards into one table again. */
+  JOINED_FROM_SHARDS
 }

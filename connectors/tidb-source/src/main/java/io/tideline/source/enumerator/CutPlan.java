@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import io.tideline.codec.schema.Names;
 import io.tideline.source.settings.Cutting;
 import io.tideline.source.split.KeySpans;
-import io.tideline.source.split.Lane;
+import io.tideline.source.split.Shard;
 import io.tideline.source.split.TableRange;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.KeyRange;
@@ -27,8 +27,8 @@ record CutPlan(Cutting cutting, int readers) {
     // A table near the threshold must not be cut and merged in turns.
     long least = current.isEmpty() ? cutting.leastRegions() : cutting.leastRegions() / 2;
     int count = Math.min(readers, regions.size());
-    int lanes = cutting.hasLanes() ? readers : 1;
-    int names = count - 1 + lanes;
+    int shards = cutting.hasShards() ? readers : 1;
+    int names = count - 1 + shards;
     if (!cutting.isOn() || regions.size() < Math.max(1, least) || names < 2) {
       return current.isEmpty() ? null : List.of();
     }
@@ -45,21 +45,21 @@ record CutPlan(Cutting cutting, int readers) {
               ? ByteString.EMPTY
               : regions.get((int) ((long) i * regions.size() / count)).start();
       String range = nameFor(name, i, now);
-      if (i < count - 1 || lanes == 1) {
+      if (i < count - 1 || shards == 1) {
         ranges.add(new TableRange(range, start));
       } else {
-        for (int lane = 0; lane < lanes; lane++) {
-          ranges.add(new TableRange(nameFor(new Lane(range, lane, lanes)), start));
+        for (int shard = 0; shard < shards; shard++) {
+          ranges.add(new TableRange(nameFor(new Shard(range, shard, shards)), start));
         }
       }
     }
     return ranges;
   }
 
-  private String nameFor(Lane lane) {
+  private String nameFor(Shard shard) {
     for (int salt = 0; ; salt++) {
-      if (keyedSubtaskOf(lane.name(salt)) == lane.index()) {
-        return lane.name(salt);
+      if (keyedSubtaskOf(shard.name(salt)) == shard.index()) {
+        return shard.name(salt);
       }
     }
   }

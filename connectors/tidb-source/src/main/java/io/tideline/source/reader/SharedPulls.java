@@ -1,6 +1,6 @@
 package io.tideline.source.reader;
 
-import io.tideline.source.split.Lane;
+import io.tideline.source.split.Shard;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.CommittedWrite;
 import io.tideline.tikv.feed.FeedListener;
@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Gives the {@link Lane}s of a range one subscription between them. Each lane opens and closes its
- * pull as any name does, so one that joins makes TiKV scan again from the lowest position among
+ * Gives the {@link Shard}s of a range one subscription between them. Each shard opens and closes
+ * its pull as any name does, so one that joins makes TiKV scan again from the lowest position among
  * them. Thread-safe.
  */
 final class SharedPulls {
@@ -28,16 +28,16 @@ final class SharedPulls {
   }
 
   Puller pullerOf(String name) {
-    Lane lane = Lane.of(name);
-    if (lane == null) {
+    Shard shard = Shard.of(name);
+    if (shard == null) {
       return source;
     }
     return new Puller() {
       @Override
       public Puller.Pull pull(long physicalId, KeyRange keys, long startTs, FeedListener listener) {
-        Subject subject = new Subject(lane.range(), physicalId);
-        Member member = new Member(lane.index(), startTs, listener);
-        join(subject, keys, lane.count(), member);
+        Subject subject = new Subject(shard.range(), physicalId);
+        Member member = new Member(shard.index(), startTs, listener);
+        join(subject, keys, shard.count(), member);
         return new Puller.Pull(() -> leave(subject, member), () -> holderOf(subject));
       }
 
@@ -48,7 +48,7 @@ final class SharedPulls {
     };
   }
 
-  private synchronized void join(Subject subject, KeyRange keys, int lanes, Member joining) {
+  private synchronized void join(Subject subject, KeyRange keys, int shards, Member joining) {
     List<Member> members = new ArrayList<>(List.of(joining));
     Shared former = open.get(subject);
     if (former != null) {
@@ -59,7 +59,7 @@ final class SharedPulls {
     open.put(
         subject,
         new Shared(
-            members, source.pull(subject.physicalId, keys, from, new Dealer(members, lanes))));
+            members, source.pull(subject.physicalId, keys, from, new Dealer(members, shards))));
   }
 
   private synchronized void leave(Subject subject, Member leaving) {
@@ -77,7 +77,7 @@ final class SharedPulls {
   }
 
   private static final class Member {
-    final int lane;
+    final int shard;
     final FeedListener listener;
 
     /** It has had every commit up to here. */
@@ -85,24 +85,24 @@ final class SharedPulls {
 
     volatile boolean left;
 
-    Member(int lane, long startTs, FeedListener listener) {
-      this.lane = lane;
+    Member(int shard, long startTs, FeedListener listener) {
+      this.shard = shard;
       this.listener = listener;
       resolvedTs = startTs;
     }
   }
 
   /** Runs on the feed's event thread, as does the one that it replaces. */
-  private record Dealer(List<Member> members, int lanes) implements FeedListener {
+  private record Dealer(List<Member> members, int shards) implements FeedListener {
     @Override
     public void onWrites(List<CommittedWrite> writes) {
-      List<List<CommittedWrite>> byLane =
-          Stream.<List<CommittedWrite>>generate(ArrayList::new).limit(lanes).toList();
-      writes.forEach(write -> byLane.get(Lane.indexOf(write.key(), lanes)).add(write));
+      List<List<CommittedWrite>> byShard =
+          Stream.<List<CommittedWrite>>generate(ArrayList::new).limit(shards).toList();
+      writes.forEach(write -> byShard.get(Shard.indexOf(write.key(), shards)).add(write));
       for (Member member : members) {
         long resolvedTs = member.resolvedTs;
         List<CommittedWrite> fresh =
-            byLane.get(member.lane).stream()
+            byShard.get(member.shard).stream()
                 .filter(write -> write.commitTs() > resolvedTs)
                 .toList();
         if (!member.left && !fresh.isEmpty()) {

@@ -20,12 +20,12 @@ public record Cutting(long leastRegions, @Nullable String refusal, RangeUse use,
     return leastRegions != NEVER && refusal == null;
   }
 
-  /** Whether the last range, which takes all the rows of an ascending key, is dealt to lanes. */
-  public boolean hasLanes() {
+  /** Whether the last range, which takes all the rows of an ascending key, is dealt to shards. */
+  public boolean hasShards() {
     return use != RangeUse.APART;
   }
 
   public boolean isJoined() {
-    return use == RangeUse.JOINED_FROM_LANES;
+    return use == RangeUse.JOINED_FROM_SHARDS;
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One part of a table that is cut. It reaches up to the next other start: the {@link Lane}s of a
+ * One part of a table that is cut. It reaches up to the next other start: the {@link Shard}s of a
  * range have the same.
  *
  * @param name what it travels under

@@ -65,11 +65,11 @@ public record TableSplit(
 
   /**
    * The subtask that reads a name. It goes by the name and not the table's id, so that a table that
-   * is dropped and created again stays in order. The lanes of a range share one.
+   * is dropped and created again stays in order. The shards of a range share one.
    */
   public static int ownerOf(String name, int parallelism) {
-    Lane lane = Lane.of(name);
-    return MathUtils.murmurHash((lane == null ? name : lane.range()).hashCode()) % parallelism;
+    Shard shard = Shard.of(name);
+    return MathUtils.murmurHash((shard == null ? name : shard.range()).hashCode()) % parallelism;
   }
 
   /** From version 3 on, a phase in upper case is followed by a load. */

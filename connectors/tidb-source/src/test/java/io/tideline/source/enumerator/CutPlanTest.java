@@ -6,7 +6,7 @@ import io.tideline.codec.schema.Names;
 import io.tideline.core.destination.RangeUse;
 import io.tideline.source.settings.Cutting;
 import io.tideline.source.split.KeySpans;
-import io.tideline.source.split.Lane;
+import io.tideline.source.split.Shard;
 import io.tideline.source.split.TableRange;
 import io.tideline.source.split.TableSplit;
 import io.tideline.tikv.KeyRange;
@@ -57,23 +57,23 @@ class CutPlanTest {
   }
 
   @Test
-  void theLastRangeHasALaneInEachSubtaskAndOneReader() {
-    CutPlan plan = new CutPlan(new Cutting(1, null, RangeUse.APART_IN_LANES, -1), 3);
+  void theLastRangeHasAShardInEachSubtaskAndOneReader() {
+    CutPlan plan = new CutPlan(new Cutting(1, null, RangeUse.APART_IN_SHARDS, -1), 3);
     List<TableRange> ranges = plan.of(NAME, regions(0, 6), List.of(), 7);
 
     assertThat(keysOf(ranges))
         .hasSize(5)
         .allMatch(keys -> keys.cutAlong(regions(0, 6)).size() == 2);
-    List<String> lanes = ranges.subList(2, 5).stream().map(TableRange::name).toList();
-    assertThat(lanes.stream().map(name -> Lane.of(name).index())).containsExactly(0, 1, 2);
-    assertThat(lanes.stream().map(name -> TableSplit.ownerOf(name, 3)).distinct()).hasSize(1);
+    List<String> shards = ranges.subList(2, 5).stream().map(TableRange::name).toList();
+    assertThat(shards.stream().map(name -> Shard.of(name).index())).containsExactly(0, 1, 2);
+    assertThat(shards.stream().map(name -> TableSplit.ownerOf(name, 3)).distinct()).hasSize(1);
     assertThat(
-            lanes.stream()
+            shards.stream()
                 .map(name -> KeyGroupRangeAssignment.assignKeyToParallelOperator(name, 128, 3)))
         .containsExactly(0, 1, 2);
     assertThat(plan.of(NAME, regions(0, 6), keysOf(ranges), 8)).isNull();
     assertThat(plan.of(NAME, regions(0, 1), List.of(), 7)).hasSize(3);
-    assertThat(Lane.of("`db`.`a lane 1/2-0`")).isNull();
+    assertThat(Shard.of("`db`.`a shard 1/2-0`")).isNull();
   }
 
   private static CutPlan plan(long leastRegions, int readers) {

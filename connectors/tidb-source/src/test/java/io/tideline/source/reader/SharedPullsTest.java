@@ -3,7 +3,7 @@ package io.tideline.source.reader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tideline.codec.key.RecordKeys;
-import io.tideline.source.split.Lane;
+import io.tideline.source.split.Shard;
 import io.tideline.source.split.TableRanges;
 import io.tideline.tikv.KeyRange;
 import io.tideline.tikv.feed.CommittedWrite;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SharedPullsTest {
-  private static final int LANES = 3;
+  private static final int SHARDS = 3;
   private static final int END = 300;
 
   private final List<Stream> streams = new ArrayList<>();
@@ -32,38 +32,38 @@ class SharedPullsTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
-  void eachLaneGetsItsOwnRowsThoughOthersComeAndGo(long seed) {
+  void eachShardGetsItsOwnRowsThoughOthersComeAndGo(long seed) {
     Random random = new Random(seed);
     SharedPulls pulls = new SharedPulls(this::subscribe);
-    List<Reader> lanes =
-        IntStream.range(0, LANES)
+    List<Reader> shards =
+        IntStream.range(0, SHARDS)
             .mapToObj(
-                lane ->
-                    new Reader(pulls.pullerOf(new Lane("`d`.`t` range 1", lane, LANES).name(0))))
+                shard ->
+                    new Reader(pulls.pullerOf(new Shard("`d`.`t` range 1", shard, SHARDS).name(0))))
             .toList();
-    lanes.forEach(lane -> lane.reopen(0));
+    shards.forEach(shard -> shard.reopen(0));
 
-    while (lanes.stream().anyMatch(lane -> lane.resolvedTs < END)) {
+    while (shards.stream().anyMatch(shard -> shard.resolvedTs < END)) {
       if (random.nextInt(100) == 0) {
-        Reader lane = lanes.get(random.nextInt(LANES));
-        lane.reopen(Math.max(0, lane.resolvedTs - random.nextInt(20)));
+        Reader shard = shards.get(random.nextInt(SHARDS));
+        shard.reopen(Math.max(0, shard.resolvedTs - random.nextInt(20)));
       }
       assertThat(streams).filteredOn(stream -> !stream.closed).hasSize(1);
       // A closed one is heard a little longer.
       streams.get(streams.size() - 1 - random.nextInt(2)).step();
     }
 
-    assertThat(lanes.stream().flatMap(lane -> lane.commits.stream()))
+    assertThat(shards.stream().flatMap(shard -> shard.commits.stream()))
         .containsExactlyInAnyOrderElementsOf(
             history.stream().map(CommittedWrite::commitTs).toList());
-    assertThat(lanes).allMatch(lane -> lane.commits.size() > END / LANES / 2);
-    lanes.forEach(lane -> lane.pull.close().run());
+    assertThat(shards).allMatch(shard -> shard.commits.size() > END / SHARDS / 2);
+    shards.forEach(shard -> shard.pull.close().run());
     assertThat(streams).allMatch(stream -> stream.closed);
   }
 
   @Test
   void theHashIsPartOfStoredState() {
-    assertThat(LongStream.range(0, 8).mapToInt(id -> Lane.indexOf(key(id), 4)))
+    assertThat(LongStream.range(0, 8).mapToInt(id -> Shard.indexOf(key(id), 4)))
         .containsExactly(2, 1, 1, 2, 1, 2, 2, 1);
   }
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A table that is cut into key ranges and lanes still has only snapshots of one timestamp. */
+/** A table that is cut into key ranges and shards still has only snapshots of one timestamp. */
 class RangesIT extends PublishingFeedTest {
   private static final String CUT =
       "scheduler = {enable-table-across-nodes = true, region-threshold = 2}\n";
@@ -33,7 +33,7 @@ class RangesIT extends PublishingFeedTest {
   }
 
   @Test
-  void itsRangesAndLanesAreJoinedThroughDdlARescaleAndAMerge() throws Exception {
+  void itsRangesAndShardsAreJoinedThroughDdlARescaleAndAMerge() throws Exception {
     write();
     orders.ddl().addColumn(Columns.varchar("extra", 10)).finish();
     write();
@@ -109,7 +109,7 @@ class RangesIT extends PublishingFeedTest {
     assertThat(feed.awaitFailure()).contains("shop.orders lacks rows");
   }
 
-  /** Each range and each lane adds a data file of its own. */
+  /** Each range and each shard adds a data file of its own. */
   private void awaitFilesOf(int writers) {
     feed.await(
         "a snapshot of " + writers + " files",

@@ -11,20 +11,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param range the name that the range would have as a whole
  */
-public record Lane(String range, int index, int count) {
-  private static final String WORD = " lane ";
+public record Shard(String range, int index, int count) {
+  private static final String WORD = " shard ";
 
   /** The "t", the table's id and the "_r" before a row's handle. */
   private static final int HANDLE_OFFSET = 11;
 
   /** Null for any other name. */
-  public static @Nullable Lane of(String name) {
+  public static @Nullable Shard of(String name) {
     int at = name.indexOf(WORD, Names.tableOf(name).length());
     if (at < 0) {
       return null;
     }
     String[] numbers = name.substring(at + WORD.length()).split("[/-]", -1);
-    return new Lane(
+    return new Shard(
         name.substring(0, at), Integer.parseInt(numbers[0]) - 1, Integer.parseInt(numbers[1]));
   }
 
