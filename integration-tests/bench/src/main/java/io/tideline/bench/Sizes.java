@@ -11,7 +11,7 @@ import java.util.List;
  */
 record Sizes(
     int passes, int mostWarmUps, int backlogs, int rows, List<Integer> tables, int lagSeconds) {
-  static final Sizes FULL = new Sizes(2, 20, 4, 400_000, List.of(1_000, 10_000, 100_000), 15);
+  static final Sizes FULL = new Sizes(2, 45, 4, 400_000, List.of(1_000, 10_000, 100_000), 15);
   static final Sizes QUICK = new Sizes(1, 1, 2, 160_000, List.of(10_000), 5);
 
   /** Of a backlog or a load for MySQL, which takes rows more slowly than Kafka. */

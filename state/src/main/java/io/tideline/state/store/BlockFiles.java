@@ -1,15 +1,15 @@
 package io.tideline.state.store;
 
-import java.nio.file.StandardOpenOption;
-import java.nio.channels.FileChannel;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -115,8 +115,8 @@ final class BlockFiles {
       if (living.isEmpty()) {
         byFirstKey.remove(entry.getKey());
         long size = Files.size(file.path);
-Files.delete(file.path);
-bytes.addAndGet(-size);
+        Files.delete(file.path);
+        bytes.addAndGet(-size);
       } else {
         byFirstKey.put(entry.getKey(), new Kept(file.path, living));
       }

@@ -102,7 +102,7 @@ final class Cleaner implements AutoCloseable {
     private final BooleanSupplier due;
     private final Consumer<List<Span>> work;
     private final Object working = new Object();
-private List<Span> waiting = new ArrayList<>();
+    private List<Span> waiting = new ArrayList<>();
     private long batches;
     private long busyNanos;
 

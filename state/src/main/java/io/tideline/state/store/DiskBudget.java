@@ -1,18 +1,11 @@
 package io.tideline.state.store;
-import java.util.ArrayList;
-import java.util.List;
 
-import io.tideline.state.RowBlock;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Knows which tenants have something on disk, and has the largest drop some when the disk is full.

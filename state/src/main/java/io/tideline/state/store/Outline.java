@@ -1,10 +1,10 @@
 package io.tideline.state.store;
+
+import io.tideline.state.Position;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import io.tideline.state.Position;
 import java.util.TreeMap;
-
+import org.jspecify.annotations.Nullable;
 
 /** How a log's bytes lie over its positions, in a few hundred marks, to find where to cut it. */
 final class Outline {
@@ -19,7 +19,9 @@ final class Outline {
     grain = expectedBytes / MARKS;
   }
 
-  /** Takes runs that each ascend. A run's first entry gets a mark to itself, so a cut can keep it. */
+  /**
+   * Takes runs that each ascend. A run's first entry gets a mark to itself, so a cut can keep it.
+   */
   void add(Position first, long bytes) {
     if (mark == null || inMark >= grain) {
       inMark = mark == null ? grain : 0;
@@ -56,7 +58,7 @@ final class Outline {
         : middle;
   }
 
-long bytesBelow(Position end) {
+  long bytesBelow(Position end) {
     return bytesFrom.headMap(end).values().stream().mapToLong(Long::longValue).sum();
   }
 }

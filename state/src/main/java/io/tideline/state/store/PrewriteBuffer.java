@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes by key, in no order, under the store's budgets: writes that await their commit. When
- * the disk is full it may drop them all. Thread-safe.
+ * Bytes by key, in no order, under the store's budgets: writes that await their commit. When the
+ * disk is full it may drop them all. Thread-safe.
  */
 public final class PrewriteBuffer extends EventStore.Tenant {
   /** Roughly what the objects around the bytes take on the heap. */
@@ -27,7 +27,7 @@ public final class PrewriteBuffer extends EventStore.Tenant {
   private long id;
   private long bytesOnHeap;
   private long bytesOnDisk;
-private volatile boolean dropped;
+  private volatile boolean dropped;
 
   PrewriteBuffer(EventStore store) {
     this.store = store;
@@ -37,10 +37,10 @@ private volatile boolean dropped;
   /** The key must not be empty, nor on the shelf already. */
   public void put(byte[] key, byte[] value) {
     synchronized (lock) {
-if (dropped) {
-return;
-}
-entries.put(ByteBuffer.wrap(key), value);
+      if (dropped) {
+        return;
+      }
+      entries.put(ByteBuffer.wrap(key), value);
       charge(OVERHEAD_BYTES + size(key, value));
     }
     store.awaitRoom();
@@ -100,14 +100,14 @@ entries.put(ByteBuffer.wrap(key), value);
       keys = new ArrayDeque<>(entries.keySet());
     }
     boolean room = true;
-while (room && !keys.isEmpty()) {
-room = spillSome(keys, file);
-}
+    while (room && !keys.isEmpty()) {
+      room = spillSome(keys, file);
+    }
     synchronized (lock) {
       // The map would keep the room that the spilled entries took.
       entries = new HashMap<>(entries);
-}
-return room;
+    }
+    return room;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
@@ -118,18 +118,18 @@ return room;
         byte[] value = entries.get(key);
         if (value != null) {
           if (!file.put(id, key.array(), value)) {
-return false;
-}
+            return false;
+          }
           entries.remove(key);
           long bytes = size(key.array(), value);
           bytesOnDisk += bytes;
           store.disk.charge(this, bytes, 0);
           charge(-(OVERHEAD_BYTES + bytes));
           moved += bytes;
-}
-}
-}
-return true;
+        }
+      }
+    }
+    return true;
   }
 
   private void charge(long bytes) {

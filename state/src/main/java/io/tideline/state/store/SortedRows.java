@@ -1,7 +1,7 @@
 package io.tideline.state.store;
-import io.tideline.state.Position;
 
 import io.tideline.state.BlockBuilder;
+import io.tideline.state.Position;
 import io.tideline.state.RowBlock;
 import io.tideline.state.RowCursor;
 import java.util.List;

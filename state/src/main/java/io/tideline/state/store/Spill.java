@@ -20,7 +20,7 @@ final class Spill {
   private final long blockBytes;
   private final List<Written> written = new ArrayList<>();
   private Position last = Position.NONE;
-private boolean done;
+  private boolean done;
 
   /** It empties {@code rows}. */
   Spill(long logId, SortedRows rows, long blockBytes) {
@@ -30,7 +30,7 @@ private boolean done;
   }
 
   /** Stops where the disk has no room. */
-void writeTo(SpillFile file) {
+  void writeTo(SpillFile file) {
     long fileBytes =
         Math.max(
             SpillFile.MIN_FILE_BYTES, Math.min(MAX_FILE_BYTES, left.heapBytes() / FILES_IN_SPILL));
@@ -49,14 +49,14 @@ void writeTo(SpillFile file) {
       blocks.forEach(
           block -> written.add(new Written(block.first(), block.rowBytes(), block.size())));
       last = blocks.get(blocks.size() - 1).last();
-}
-done = true;
-}
+    }
+    done = true;
+  }
 
-/** Whether all rows were written, and not just those up to {@link #last}. */
-boolean isDone() {
-return done;
-}
+  /** Whether all rows were written, and not just those up to {@link #last}. */
+  boolean isDone() {
+    return done;
+  }
 
   /** In order. */
   List<Written> blocksStartingAfter(Position position) {

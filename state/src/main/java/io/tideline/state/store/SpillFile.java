@@ -73,7 +73,7 @@ class SpillFile implements AutoCloseable {
 
   SpillFile(Path parent, DiskBudget disk) {
     this.parent = parent;
-budget = disk.budget;
+    budget = disk.budget;
     RocksDB.loadLibrary();
     try {
       directory = new ScratchDirectory(parent);
@@ -87,9 +87,9 @@ budget = disk.budget;
     } catch (RocksDBException e) {
       options.close();
       directory.close();
-throw failure(parent, e);
-}
-emptyDatabaseBytes = databaseBytes();
+      throw failure(parent, e);
+    }
+    emptyDatabaseBytes = databaseBytes();
     cleaner =
         new Cleaner(
             CLEAN_UP_PERIOD,
@@ -128,16 +128,16 @@ emptyDatabaseBytes = databaseBytes();
       }
       for (int i = 0; i < keys.size(); i++) {
         db.put(options.writes, keys.get(i), values.get(i));
-}
-return true;
+      }
+      return true;
     } catch (IOException | RocksDBException e) {
       throw failure(parent, e);
     }
   }
 
   /**
-   * The blocks that start from {@code first} and below {@code last}: all, or about {@code maxBytes} of
-   * them. The bounds keep RocksDB out of the files that lie outside them.
+   * The blocks that start from {@code first} and below {@code last}: all, or about {@code maxBytes}
+   * of them. The bounds keep RocksDB out of the files that lie outside them.
    */
   Loaded read(long log, Position first, Position last, long maxBytes) {
     List<RowBlock> blocks = new ArrayList<>();
@@ -181,7 +181,9 @@ return true;
                 BlockFiles.isAddress(value) ? BlockFiles.lengthAt(value) : value.length));
   }
 
-  /** Discards the blocks that start from {@code first} and below {@code end}. None is being read. */
+  /**
+   * Discards the blocks that start from {@code first} and below {@code end}. None is being read.
+   */
   void cut(long log, Position first, Position end) {
     Span keys = new Span(Blocks.from(log, first), Blocks.from(log, end));
     // A file whose first block stays would otherwise keep its whole length.

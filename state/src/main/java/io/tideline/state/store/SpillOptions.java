@@ -1,8 +1,8 @@
 package io.tideline.state.store;
 
-import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.IndexType;
@@ -28,10 +28,10 @@ final class SpillOptions implements AutoCloseable {
   final Options database =
       new Options()
           .setCreateIfMissing(true)
-.setAllowFAllocate(false)
+          .setAllowFAllocate(false)
           .setWriteBufferSize(16 * MEGABYTE)
-// The disk budget counts the buffer, which grows in steps of this size.
-.setArenaBlockSize(16 << 10)
+          // The disk budget counts the buffer, which grows in steps of this size.
+          .setArenaBlockSize(16 << 10)
           .setTargetFileSizeBase(16 * MEGABYTE)
           // The rows are read once, and soon: a smaller or tidier file would not repay its cost.
           .setCompressionType(CompressionType.NO_COMPRESSION)
@@ -58,7 +58,7 @@ final class SpillOptions implements AutoCloseable {
     database.close();
     writes.close();
     flushes.close();
-thorough.close();
+    thorough.close();
     filter.close();
     cache.close();
   }

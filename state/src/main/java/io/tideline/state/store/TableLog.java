@@ -32,7 +32,7 @@ public final class TableLog extends EventStore.Tenant {
   private record ReadAhead(Position end, long bytes, FutureTask<SpillFile.Loaded> read) {}
 
   private static final Position NO_LIMIT = Position.afterRowsAt(NO_CEILING);
-private static final long MAX_BLOCK_BYTES = 48 << 10;
+  private static final long MAX_BLOCK_BYTES = 48 << 10;
   private static final long MAX_LOAD_BYTES = 2 << 20;
   private static final int BLOCKS_IN_BUDGET = 16;
 
@@ -55,10 +55,10 @@ private static final long MAX_BLOCK_BYTES = 48 << 10;
   private long bytesCounted;
   private long rowsCounted;
 
-/** Estimates. */
-private long bytesOnDisk;
+  /** Estimates. */
+  private long bytesOnDisk;
 
-private long rowsOnDisk;
+  private long rowsOnDisk;
   private Position lastOnDisk = Position.NONE;
 
   /** No block that is yet to be loaded starts below this. Null if there is none. */
@@ -101,9 +101,9 @@ private long rowsOnDisk;
   /** The rows must lie above all that were taken. Waits while the store's memory is full. */
   public void add(List<RawRow> added) {
     RowBlock block = RowBlock.of(RowSorter.sorted(withoutResumed(added)));
-if (block.bytes().length > store.longestRow()) {
-added.forEach(this::requireFits);
-}
+    if (block.bytes().length > store.longestRow()) {
+      added.forEach(this::requireFits);
+    }
     if (!block.isEmpty()) {
       requireAboveTaken(block.cursor());
     }
@@ -129,7 +129,7 @@ added.forEach(this::requireFits);
       admitArrived();
       long before = bytesCounted;
       Position asked = Position.afterRowsAt(commitTs);
-page = nextPage(asked.isAfter(limit) ? limit : asked, maxBytes);
+      page = nextPage(asked.isAfter(limit) ? limit : asked, maxBytes);
       account();
       grew = bytesCounted > before;
       synchronized (arrived) {
@@ -147,9 +147,9 @@ page = nextPage(asked.isAfter(limit) ? limit : asked, maxBytes);
     synchronized (arrived) {
       moveArrived();
       resumedAfter = spent ? taken : resumedAfter;
-spent = false;
-limit = NO_LIMIT;
-empty = true;
+      spent = false;
+      limit = NO_LIMIT;
+      empty = true;
     }
     rows.clear();
     outgoing.clear();
@@ -173,17 +173,17 @@ empty = true;
     admitArrived();
     dropReadAhead();
     Outline outline = outline();
-Position lower = outline.middle();
+    Position lower = outline.middle();
     if (lower == null) {
-chargeDisk(-bytesOnDisk, -rowsOnDisk);
-} else {
-if (idUsed) {
+      chargeDisk(-bytesOnDisk, -rowsOnDisk);
+    } else {
+      if (idUsed) {
         store.file().cut(id, lower, limit);
       }
       limit = lower;
       rows.cut(lower);
       long kept = Math.max(0, outline.bytesBelow(lower) - rows.heapBytes());
-chargeDisk(kept - bytesOnDisk, -rowsOnDisk / 2);
+      chargeDisk(kept - bytesOnDisk, -rowsOnDisk / 2);
     }
     account();
     return lower != null;
@@ -220,8 +220,8 @@ chargeDisk(kept - bytesOnDisk, -rowsOnDisk / 2);
     }
     try {
       spill.writeTo(file);
-onWritten(spill, takenBefore, file);
-return spill.isDone();
+      onWritten(spill, takenBefore, file);
+      return spill.isDone();
     } finally {
       keepOutgoing();
     }
@@ -258,10 +258,10 @@ return spill.isDone();
       living.forEach(block -> chargeDisk(block.rowBytes(), block.rows()));
     }
     if (spill.isDone()) {
-outgoing.clear();
-} else {
-outgoing.dropUpTo(spill.last());
-}
+      outgoing.clear();
+    } else {
+      outgoing.dropUpTo(spill.last());
+    }
   }
 
   /** The rows that a spill has not written stay. After a failure some may yet be taken. */
@@ -284,10 +284,10 @@ outgoing.dropUpTo(spill.last());
     if (!page.isEmpty()) {
       Position start = taken;
       taken = page.last();
-if (bytesOnDisk > 0) {
-// One byte stays while any block does.
-chargeDisk(-Math.min(bytesOnDisk - 1, page.rowBytes()), 0);
-}
+      if (bytesOnDisk > 0) {
+        // One byte stays while any block does.
+        chargeDisk(-Math.min(bytesOnDisk - 1, page.rowBytes()), 0);
+      }
       if (lastOnDisk.isAfter(start)) {
         store.file().discard(id, start, taken);
       }
@@ -324,14 +324,14 @@ chargeDisk(-Math.min(bytesOnDisk - 1, page.rowBytes()), 0);
   private void onLoaded(SpillFile.Loaded loaded, Position end) {
     for (RowBlock block : loaded.blocks()) {
       chargeDisk(0, -Math.min(rowsOnDisk, block.size()));
-rows.add(block.below(limit));
+      rows.add(block.below(limit));
     }
     account();
     unloadedFrom = loaded.next() == null && lastOnDisk.isAfter(end) ? end : loaded.next();
     if (unloadedFrom == null) {
-spills = 0;
-chargeDisk(-bytesOnDisk, -rowsOnDisk);
-}
+      spills = 0;
+      chargeDisk(-bytesOnDisk, -rowsOnDisk);
+    }
   }
 
   /** Each read costs a seek in every file, so it takes more than a page while there is room. */
@@ -386,7 +386,7 @@ chargeDisk(-bytesOnDisk, -rowsOnDisk);
     bytesCounted += arrived.heapBytes();
     rowsCounted += arrived.size();
     if (ceiling() != NO_CEILING) {
-arrived.cut(limit);
+      arrived.cut(limit);
     }
     rows.moveFrom(arrived);
   }
@@ -396,7 +396,8 @@ arrived.cut(limit);
     return sent.equals(Position.NONE)
         ? added
         : added.stream()
-            .filter(row -> row.position().commitTs() != sent.commitTs() || row.position().isAfter(sent))
+            .filter(
+                row -> row.position().commitTs() != sent.commitTs() || row.position().isAfter(sent))
             .toList();
   }
 

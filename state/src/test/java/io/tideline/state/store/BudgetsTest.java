@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BudgetsTest {
   private static final int MEMORY = 256 << 10;
+
   /** Such small spills stay in RocksDB, where the budget holds a third of its size in rows. */
   private static final int ROWS_BYTES = 4 << 20;
 
@@ -92,7 +93,7 @@ class BudgetsTest {
   }
 
   @Test
-void aShelfHoldsWhatAMapWouldWithinTheMemoryBudget() {
+  void aShelfHoldsWhatAMapWouldWithinTheMemoryBudget() {
     Map<Integer, byte[]> model = new HashMap<>();
     try (EventStore store = new EventStore(MEMORY, DISK, dir)) {
       PrewriteBuffer shelf = store.newShelf();

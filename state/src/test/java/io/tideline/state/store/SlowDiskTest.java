@@ -221,8 +221,8 @@ class SlowDiskTest {
                 new SpillFile(dir, disk) {
                   @Override
                   boolean write(long log, List<RowBlock> blocks) {
-writes.pass();
-return super.write(log, blocks);
+                    writes.pass();
+                    return super.write(log, blocks);
                   }
 
                   @Override

@@ -20,12 +20,12 @@ record ShelfScratch(PrewriteBuffer shelf) implements Scratch {
   }
 
   @Override
-public boolean isDropped() {
-return shelf.isDropped();
-}
+  public boolean isDropped() {
+    return shelf.isDropped();
+  }
 
-@Override
-public void clear() {
+  @Override
+  public void clear() {
     shelf.clear();
   }
 }

@@ -56,8 +56,8 @@ final class TablePuller {
   }
 
   /**
-   * A log that ran out of disk has dropped its newest rows. Once all the others are
- * released, this subscribes again for the rest.
+   * A log that ran out of disk has dropped its newest rows. Once all the others are released, this
+   * subscribes again for the rest.
    */
   void reopenIfDrained(long releasedTs) {
     if (log.isDrained(releasedTs)) {

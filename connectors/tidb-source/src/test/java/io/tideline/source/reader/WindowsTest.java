@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class WindowsTest {
   private static final long END = 400;
   private static final int PARTITIONS = 3;
-private static final int BUDGET = 60_000;
+  private static final int BUDGET = 60_000;
 
   @TempDir Path dir;
   private final List<CommittedWrite> history = new ArrayList<>();

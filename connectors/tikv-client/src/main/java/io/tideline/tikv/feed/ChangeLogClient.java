@@ -37,7 +37,7 @@ public final class ChangeLogClient implements AutoCloseable {
   final Set<Subscription> open = new HashSet<>();
 
   final Allowance allowance;
-final Oversized oversized = new Oversized();
+  final Oversized oversized = new Oversized();
 
   /** Those that have gathered writes in the event thread's present piece of work. */
   final List<Subscription> gathering = new ArrayList<>();

@@ -1,7 +1,7 @@
 package io.tideline.tikv.feed;
+
 import java.util.LinkedHashSet;
 import java.util.Set;
-
 
 /**
  * The last few transactions whose prewrites had no room. No region keeps theirs from then on, or

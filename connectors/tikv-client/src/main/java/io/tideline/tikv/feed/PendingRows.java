@@ -1,6 +1,4 @@
 package io.tideline.tikv.feed;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -9,8 +7,10 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +42,10 @@ final class PendingRows {
   }
 
   /**
- * The largest long if there is no prewrite. A lost transaction counts until the resolved ts has
- * passed it.
- */
-long oldestStartTs(long resolvedTs) {
+   * The largest long if there is no prewrite. A lost transaction counts until the resolved ts has
+   * passed it.
+   */
+  long oldestStartTs(long resolvedTs) {
     return Math.min(
         countByStartTs.isEmpty() ? Long.MAX_VALUE : countByStartTs.firstKey(),
         Objects.requireNonNullElse(lost.ceiling(resolvedTs), Long.MAX_VALUE));

@@ -17,8 +17,8 @@ final class TxnMatcher {
     /** Two prewrites of one key whose order cannot be told. */
     void ambiguous();
 
-/** A commit, or what may have been one, whose prewrite there was no room for. */
-void dropped();
+    /** A commit, or what may have been one, whose prewrite there was no room for. */
+    void dropped();
   }
 
   private final PendingRows pending;
@@ -46,8 +46,8 @@ void dropped();
       }
       case INITIALIZED -> {
         if (!pending.drainQueue(ended -> end(ended, outcome))) {
-outcome.dropped();
-}
+          outcome.dropped();
+        }
         initialized = true;
       }
       // Left behind by the commit of a key that was only locked.
@@ -81,9 +81,9 @@ outcome.dropped();
       return;
     }
     if (pending.hasLost(row.getStartTs())) {
-outcome.dropped();
-} else if (prewrite != null) {
-emit(row, prewrite, outcome);
+      outcome.dropped();
+    } else if (prewrite != null) {
+      emit(row, prewrite, outcome);
     } else if (initialized) {
       // During the scan a COMMIT without a PREWRITE is normal, as the scan delivers that row as
       // COMMITTED. After the scan, its values are missing.

@@ -17,8 +17,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TxnMatcherTest {
-/** Stands for the scratch space running out of room. */
-private static final Row DROP = Row.newBuilder().setStartTs(-1).build();
+  /** Stands for the scratch space running out of room. */
+  private static final Row DROP = Row.newBuilder().setStartTs(-1).build();
 
   @Test
   void joinsACommitWithThePrewriteOfItsOwnKeyAndTransaction() {
@@ -128,7 +128,12 @@ private static final Row DROP = Row.newBuilder().setStartTs(-1).build();
   void aDroppedPrewriteIsNeverTakenForOneThatTheScanDeliveredWhole() {
     assertThat(
             matchWithDrop(
-                prewrite("a", 1, "", "v"), DROP, prewrite("b", 2, "", "w"), commit("a", 1, 5), commit("b", 2, 6), INITIALIZED))
+                prewrite("a", 1, "", "v"),
+                DROP,
+                prewrite("b", 2, "", "w"),
+                commit("a", 1, 5),
+                commit("b", 2, 6),
+                INITIALIZED))
         .containsExactly("dropped", "b@6 none>w");
     assertThat(matchWithDrop(commit("a", 1, 5), DROP, prewrite("a", 1, "", "v"), INITIALIZED))
         .containsExactly("dropped");
@@ -180,24 +185,25 @@ private static final Row DROP = Row.newBuilder().setStartTs(-1).build();
 
           @Override
           public void dropped() {
-outcomes.add("dropped");
-}
+            outcomes.add("dropped");
+          }
 
-@Override
-public void ambiguous() {
+          @Override
+          public void ambiguous() {
             outcomes.add("ambiguous");
           }
         };
     Droppable scratch = new Droppable();
-TxnMatcher matcher = new TxnMatcher(new PendingRows(scratch, new Allowance(allowedBytes), new Oversized()));
+    TxnMatcher matcher =
+        new TxnMatcher(new PendingRows(scratch, new Allowance(allowedBytes), new Oversized()));
     for (Row row : rows) {
       scratch.dropped |= row.equals(DROP);
-matcher.accept(row, outcome);
+      matcher.accept(row, outcome);
     }
     return outcomes;
   }
 
-private static final class Droppable implements Scratch {
+  private static final class Droppable implements Scratch {
     final Scratch kept = Scratch.onHeap();
     boolean dropped;
 

@@ -13,6 +13,7 @@ class BacklogIT extends SimulatedFeedTest {
   private static final String NOTE = "x".repeat(1000);
   private static final int MEMORY = 128 << 10;
   private static final int ROWS_PER_DISK = 1024;
+
   /** Such small spills stay in RocksDB, where 3 MB hold 1 MB of rows. */
   private static final String BUDGETS = "event-store-memory = '128kb'\nevent-store-disk = '3mb'\n";
 
@@ -69,7 +70,7 @@ class BacklogIT extends SimulatedFeedTest {
     insert(items, 0, 3).commit();
     feed.await("the other table's rows", () -> feed.rows().size() == 3);
     feed.await("dropped prewrites", () -> feed.metric("eventStoreCuts") > 0);
-assertThat(feed.metric("eventStoreDiskBytes")).isLessThanOrEqualTo(3 << 20);
+    assertThat(feed.metric("eventStoreDiskBytes")).isLessThanOrEqualTo(3 << 20);
     assertThat(feed.metric("eventStoreMemoryBytes")).isLessThanOrEqualTo(MEMORY);
     assertThat(feed.metric("rowsPulled")).isLessThanOrEqualTo(3);
 
