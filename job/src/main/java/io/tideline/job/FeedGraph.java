@@ -91,7 +91,7 @@ final class FeedGraph implements DestinationSink.Coordinator {
                     next.finished() || next.stopReason() != null),
             Settled.TYPE)
         .name("Global checkpoint")
-        .uid("tideline-settled");
+        .uid("tideline-global-checkpoint");
   }
 
   @Override

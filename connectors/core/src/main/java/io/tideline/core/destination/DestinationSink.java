@@ -14,7 +14,7 @@ public interface DestinationSink {
      */
     DataStream<Long> globalCheckpoints();
 
-    /** The same with more detail, in one order for all subtasks. Call it at most once. */
+    /** The same with more detail. Call at most one of the two, once. */
     DataStream<Settled> settled();
 
     /** Whether the feed asks to spread each table over the subtasks, at the cost of a shuffle. */

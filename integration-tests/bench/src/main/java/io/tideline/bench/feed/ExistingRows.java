@@ -28,8 +28,11 @@ public final class ExistingRows extends TikvGrpc.TikvImplBase {
 
   @Override
   public void kvScan(Kvrpcpb.ScanRequest request, StreamObserver<Kvrpcpb.ScanResponse> out) {
-    firstScan.complete(null);
     int region = busyRegions.indexOf(request.getContext().getRegionId());
+    // A job's start also scans other keys, and probes the table for one row.
+    if (region >= 0 && request.getLimit() > 1) {
+      firstScan.complete(null);
+    }
     long start = Math.max(firstIdFrom(request.getStartKey()), Rows.id(region, 0));
     int from = (int) Math.min(rowsPerRegion, start - Rows.id(region, 0));
     int to = region < 0 ? from : (int) Math.min(rowsPerRegion, (long) from + request.getLimit());
