@@ -17,6 +17,7 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
 
   private transient Publisher publisher;
   private transient long lastCompleted;
+  private transient long completedBefore;
   private transient boolean finished;
 
   @SuppressWarnings("NullAway.Init") // Flink calls open first.
@@ -55,16 +56,19 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
     super.notifyCheckpointComplete(checkpointId);
     // Flink allows no record after the end of the data.
     if (!finished) {
+      completedBefore = lastCompleted;
       lastCompleted = checkpointId;
       publisher.onCheckpointComplete(checkpointId);
-      confirm();
+      confirm(checkpointId);
     }
   }
 
   @Override
   public void finish() throws Exception {
     publisher.drain();
-    confirm();
+    // All subtasks must confirm one checkpoint, and another may end before it hears of the last.
+    confirm(completedBefore);
+    confirm(lastCompleted);
     finished = true;
   }
 
@@ -77,10 +81,10 @@ final class IcebergOperator extends AbstractStreamOperator<Confirmation>
     super.close();
   }
 
-  private void confirm() {
+  private void confirm(long checkpointId) {
     output.collect(
         new StreamRecord<>(
             Confirmation.of(
-                lastCompleted, getRuntimeContext().getTaskInfo(), publisher.publishedThrough())));
+                checkpointId, getRuntimeContext().getTaskInfo(), publisher.publishedThrough())));
   }
 }
