@@ -4,29 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tideline.state.RawRow;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class BudgetsTest {
+class BudgetsTest extends RandomRows {
   private static final int MEMORY = 256 << 10;
 
   /** Such small spills stay in RocksDB, where the budget holds a third of its size in rows. */
   private static final int ROWS_BYTES = 4 << 20;
 
   private static final int DISK = 3 * ROWS_BYTES;
-  private static final int ROW = 1024;
 
   @TempDir Path dir;
-  private final Random random = new Random(1);
 
   @Test
   void aBacklogOfFiveDisksDrainsWindowByWindowAndLeavesNoFiles() {
@@ -158,20 +154,5 @@ class BudgetsTest {
       page.rows().forEach(row -> commits.add(row.position().commitTs()));
     } while (!page.complete());
     return page.upTo();
-  }
-
-  private RawRow row(long commitTs, int key) {
-    return RawRow.of(commitTs, 1, key(key), value(), null);
-  }
-
-  /** It does not compress. */
-  private byte[] value() {
-    byte[] value = new byte[ROW];
-    random.nextBytes(value);
-    return value;
-  }
-
-  private static byte[] key(int key) {
-    return ByteBuffer.allocate(4).putInt(key).array();
   }
 }

@@ -6,12 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tideline.state.Position;
 import io.tideline.state.RawRow;
 import java.io.File;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,12 +25,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The files stay within the disk budget, by what a second thread sees in the directory. */
-class DiskLimitTest {
+class DiskLimitTest extends RandomRows {
   private static final int DISK = 6 << 20;
-  private static final int ROW = 1024;
 
   @TempDir Path dir;
-  private final Random random = new Random(1);
+
   private final AtomicLong mostSeen = new AtomicLong();
   private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
   private Future<?> watching;
@@ -155,19 +152,5 @@ class DiskLimitTest {
       return Stream.of(children).mapToLong(DiskLimitTest::bytesIn).sum();
     }
     return file.getName().matches(".*\\.(sst|rows)") ? file.length() : 0;
-  }
-
-  private RawRow row(long commitTs, int key) {
-    return RawRow.of(commitTs, 1, key(key), value(), null);
-  }
-
-  private byte[] value() {
-    byte[] value = new byte[ROW];
-    random.nextBytes(value);
-    return value;
-  }
-
-  private static byte[] key(int key) {
-    return ByteBuffer.allocate(4).putInt(key).array();
   }
 }

@@ -29,6 +29,10 @@ record Stamp(long ts, long schemaTs, long partialTs) {
     return ts > changeTs || schemaTs >= changeTs;
   }
 
+  Stamp afterRows(long commitTs) {
+    return new Stamp(commitTs, schemaTs, partialTs);
+  }
+
   Stamp afterChange(long changeTs) {
     return new Stamp(changeTs, changeTs, partialTs);
   }

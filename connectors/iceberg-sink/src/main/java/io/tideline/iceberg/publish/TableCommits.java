@@ -45,7 +45,7 @@ final class TableCommits {
       throws Exception {
     // A delete reaches the partitions of another spec only if it has no partition itself.
     boolean global = NetEffect.upserts(context, version) || target.hasOlderPartitions();
-    Stamp next = new Stamp(window.ts(), target.stamp().schemaTs(), target.stamp().partialTs());
+    Stamp next = target.stamp().afterRows(window.ts());
     Table table = target.draft(next, base -> global ? withGlobalSpec(base) : base);
     NetEffect files =
         NetEffect.write(
@@ -55,7 +55,7 @@ final class TableCommits {
 
   /** Their deletes reach every partition, since the partitioning may have changed meanwhile. */
   static void parts(Context context, Target target, List<Part> parts, long ts) {
-    Stamp next = new Stamp(ts, target.stamp().schemaTs(), target.stamp().partialTs());
+    Stamp next = target.stamp().afterRows(ts);
     Table table = target.draft(next, TableCommits::withGlobalSpec);
     List<DataFile> rows = new ArrayList<>();
     List<DeleteFile> deletes = new ArrayList<>();

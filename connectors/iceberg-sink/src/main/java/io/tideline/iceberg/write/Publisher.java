@@ -17,7 +17,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
@@ -69,8 +68,7 @@ final class Publisher implements AutoCloseable {
 
   void restore() throws Exception {
     for (String key : subtask.stored()) {
-      Name name = new Name(key);
-      names.put(key, name);
+      Name name = nameOf(key);
       bytes.addAndGet(name.backlog.bytes());
       Head head = name.backlog.head();
       name.changed = !name.backlog.isEmpty() || head.load() != null || !name.ranges.isEmpty();
@@ -85,14 +83,10 @@ final class Publisher implements AutoCloseable {
   }
 
   void accept(Arrival arrival) throws Exception {
-    Name name = names.get(arrival.name());
-    if (name == null) {
-      if (arrival.entries().isEmpty()) {
-        return;
-      }
-      name = new Name(arrival.name());
-      names.put(arrival.name(), name);
+    if (arrival.entries().isEmpty() && !names.containsKey(arrival.name())) {
+      return;
     }
+    Name name = nameOf(arrival.name());
     long before = name.backlog.bytes();
     for (Entry entry : arrival.entries()) {
       name.add(entry);
@@ -113,10 +107,7 @@ final class Publisher implements AutoCloseable {
     } else if (notice instanceof Notice.Moved moved) {
       String table = Names.tableOf(moved.range());
       if (subtask.owns().test(table)) {
-        if (!names.containsKey(table)) {
-          names.put(table, new Name(table));
-        }
-        Objects.requireNonNull(names.get(table)).onMoved(moved);
+        nameOf(table).onMoved(moved);
       }
     } else {
       draining = true;
@@ -193,6 +184,15 @@ final class Publisher implements AutoCloseable {
   public void close() {
     Threads.stop(workers);
     context.close();
+  }
+
+  private Name nameOf(String key) throws Exception {
+    Name name = names.get(key);
+    if (name == null) {
+      name = new Name(key);
+      names.put(key, name);
+    }
+    return name;
   }
 
   /** An open transaction does not count, as only more input can end it. */

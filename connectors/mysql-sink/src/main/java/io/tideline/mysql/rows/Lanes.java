@@ -2,6 +2,7 @@ package io.tideline.mysql.rows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tideline.codec.CodecException;
+import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.row.Row;
 import io.tideline.codec.row.RowDecoder;
 import io.tideline.codec.schema.ColumnInfo;
@@ -22,9 +23,6 @@ import java.util.zip.CRC32;
  */
 public final class Lanes {
   public static final int COUNT = 16;
-
-  /** The "t", the table's id and the "_r" before a row's handle. */
-  private static final int HANDLE_OFFSET = 11;
 
   private final boolean byHandle;
   private final int[] places;
@@ -64,7 +62,7 @@ public final class Lanes {
     CRC32 hash = new CRC32();
     if (byHandle) {
       byte[] key = change.key();
-      hash.update(key, HANDLE_OFFSET, key.length - HANDLE_OFFSET);
+      hash.update(key, RecordKeys.PREFIX_LENGTH, key.length - RecordKeys.PREFIX_LENGTH);
     } else if (places.length > 0) {
       Row row;
       try {

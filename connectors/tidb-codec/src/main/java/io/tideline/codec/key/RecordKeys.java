@@ -6,7 +6,8 @@ import java.util.Arrays;
 
 /** Raw row keys: {@code t}, the physical table id, {@code _r}, the handle. */
 public final class RecordKeys {
-  private static final int PREFIX_LENGTH = 11;
+  /** Of all that comes before the handle. */
+  public static final int PREFIX_LENGTH = 11;
 
   private RecordKeys() {}
 

@@ -1,5 +1,6 @@
 package io.tideline.source.split;
 
+import io.tideline.codec.key.RecordKeys;
 import io.tideline.codec.schema.Names;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 public record Shard(String range, int index, int count) {
   private static final String WORD = " shard ";
 
-  /** The "t", the table's id and the "_r" before a row's handle. */
-  private static final int HANDLE_OFFSET = 11;
-
   /** Null for any other name. */
   public static @Nullable Shard of(String name) {
     int at = name.indexOf(WORD, Names.tableOf(name).length());
@@ -30,7 +28,7 @@ public record Shard(String range, int index, int count) {
 
   public static int indexOf(byte[] rowKey, int count) {
     CRC32C hash = new CRC32C();
-    hash.update(rowKey, HANDLE_OFFSET, rowKey.length - HANDLE_OFFSET);
+    hash.update(rowKey, RecordKeys.PREFIX_LENGTH, rowKey.length - RecordKeys.PREFIX_LENGTH);
     return (int) ((hash.getValue() * count) >>> Integer.SIZE);
   }
 
